@@ -1,0 +1,67 @@
+/* The test harness. A test file is one program: RUN each test, then return test_summary().
+ * `PROGRAM WORD` runs only the tests whose names contain WORD. */
+#ifndef TEST_H
+#define TEST_H
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+static struct {
+    int passed, failed, skipped;
+    int faults; /* failed checks in the running test */
+    const char *skip_reason, *filter;
+} test_state;
+
+static inline int test_check(int ok, const char *file, int line, const char *text) {
+    if (!ok && test_state.faults++ < 5) printf("%s:%d: failed: %s\n", file, line, text);
+    return ok;
+}
+
+static inline int test_near(double got, double want, double within, const char *file, int line,
+                            const char *text) {
+    if (test_check(fabs(got - want) <= within, file, line, text)) return 1;
+    if (test_state.faults <= 5) printf("    got %.17g, want %.17g within %g\n", got, want, within);
+    return 0;
+}
+
+static inline int test_contains(const char *text, const char *part, const char *file, int line) {
+    if (test_check(text && strstr(text, part), file, line, part)) return 1;
+    printf("    is not in: %s\n", text ? text : "(null)");
+    return 0;
+}
+
+/* Each check gives 1 if it holds, and the test goes on either way. */
+#define CHECK(ok) test_check(!!(ok), __FILE__, __LINE__, #ok)
+#define CHECK_NEAR(got, want, within) \
+    test_near((double)(got), (double)(want), within, __FILE__, __LINE__, #got)
+#define CHECK_EQUAL(got, want) CHECK_NEAR(got, want, 0) /* exact up to 2^53 */
+#define CHECK_CONTAINS(text, part) test_contains(text, part, __FILE__, __LINE__)
+
+static inline void test_skip(const char *reason) { test_state.skip_reason = reason; }
+
+static inline void test_begin(int argc, char **argv) { test_state.filter = argc > 1 ? argv[1] : ""; }
+
+static inline void test_run(void (*test)(void), const char *name) {
+    if (test_state.filter && !strstr(name, test_state.filter)) return;
+    test_state.faults = 0;
+    test_state.skip_reason = NULL;
+    test();
+    if (test_state.faults) printf("FAIL %s\n", name), test_state.failed++;
+    else if (!test_state.skip_reason) test_state.passed++;
+    else printf("skip %s: %s\n", name, test_state.skip_reason), test_state.skipped++;
+    fflush(stdout);
+}
+#define RUN(test) test_run(test, #test)
+
+static inline int test_summary(void) {
+    printf("tally %d %d %d\n", test_state.passed, test_state.failed, test_state.skipped);
+    return test_state.failed != 0;
+}
+
+/* Seeded inputs for property tests (xorshift64*). The state must not be 0. */
+static inline uint64_t test_random(uint64_t *state) {
+    *state ^= *state >> 12, *state ^= *state << 25, *state ^= *state >> 27;
+    return *state * 0x2545F4914F6CDD1DULL;
+}
+#endif

@@ -1,0 +1,67 @@
+# The harness for tests of the demos' command lines. Source it, `run` each test function, then
+# call `summary`. BUILD names the build folder, EXE the programs' ending, and RUNNER an emulator.
+BUILD=$(cd "${BUILD:-build}" && pwd)
+tmp=$(mktemp -d)
+trap 'rm -rf "$tmp"' EXIT
+passed=0 failed=0 skipped=0
+
+demo() {
+    program=$1
+    shift
+    $RUNNER "$BUILD/$program$EXE" "$@"
+}
+
+fail() {
+    echo "    $*"
+    : >"$tmp/.failed"
+}
+
+skip() { echo "$*" >"$tmp/.skipped"; }
+
+# key NAME: the value of a top-level key in the JSON summary on standard input.
+key() { tr -d '\r' | sed -n "s/.*\"$1\": *\"\{0,1\}\([^\",}]*\).*/\1/p" | head -n 1; }
+
+# equal GOT WANT: two empty values fail, since they mean that a run printed nothing.
+equal() { [ -n "$1" ] && [ "$1" = "$2" ] || fail "got '$1', want '$2'"; }
+
+between() {
+    awk -v x="$1" -v low="$2" -v high="$3" 'BEGIN { exit !(x != "" && x >= low && x <= high) }' ||
+        fail "got '$1', want $2 to $3"
+}
+
+# refused WORDS DEMO FLAGS...: the run ends with status 2 and a message that holds WORDS.
+refused() {
+    words=$1
+    shift
+    demo "$@" >"$tmp/.out" 2>"$tmp/.err"
+    status=$?
+    [ $status = 2 ] || fail "$*: status $status, want 2"
+    grep -q -F -e "$words" "$tmp/.err" || fail "$*: '$words' is not in: $(cat "$tmp/.err")"
+}
+
+# Use as `need_opencl || return`.
+need_opencl() {
+    demo traffic --device list | grep -q 'opencl:0' && return
+    skip "no OpenCL device"
+    return 1
+}
+
+run() {
+    rm -f "$tmp/.failed" "$tmp/.skipped"
+    command -v "$1" >/dev/null || fail "no such test"
+    "$1"
+    if [ -e "$tmp/.failed" ]; then
+        echo "FAIL $1"
+        failed=$((failed + 1))
+    elif [ -e "$tmp/.skipped" ]; then
+        echo "skip $1: $(cat "$tmp/.skipped")"
+        skipped=$((skipped + 1))
+    else
+        passed=$((passed + 1))
+    fi
+}
+
+summary() {
+    echo "tally $passed $failed $skipped"
+    [ $failed = 0 ]
+}
