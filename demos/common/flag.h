@@ -12,6 +12,7 @@
 #define FLAG_H
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 typedef enum {
     FLAG_IS_INT,    /* an integer field of any width; also typed as 1e6 */
@@ -55,4 +56,19 @@ typedef struct {
 #define FLAG_ARRAY(T, field) \
     .type = FLAG_IS_ARRAY, FLAG_AT(T, field), \
     .count = sizeof(((T *)0)->field) / sizeof(((T *)0)->field[0])
+
+/* ---- For demo_main. `base` is the struct that holds the fields. ---- */
+
+const flag *flag_find(const flag *flags, const char *name, size_t name_size); /* or NULL */
+
+/* Stores a typed value. Gives 0, with a message that names the flag, if it is not allowed. */
+enum { FLAG_MESSAGE = 400 };
+int flag_parse(const flag *f, void *base, const char *text, char message[FLAG_MESSAGE]);
+
+/* The field's value as flag_parse takes it. Text comes back as it is, even NULL. */
+enum { FLAG_VALUE = 64 };
+const char *flag_format(const flag *f, const void *base, char text[FLAG_VALUE]);
+
+void flag_put_help(FILE *out, const flag *f);
+void flag_put_entry(FILE *out, const char *term, const char *text); /* one entry of --help */
 #endif
