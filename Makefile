@@ -1,34 +1,105 @@
 # `make help` lists the targets. Written for GNU Make 3.81 and later.
 BUILD ?= build
+PREFIX ?= /usr/local
 CFLAGS ?= -O2 -Wall -Wextra
-LDLIBS ?= -lm -pthread
-ifeq ($(OS),Windows_NT)
+MPICC ?= mpicc
+FUZZ_CC ?= clang
+FUZZ_FLAGS ?= -max_total_time=60
+ifneq ($(filter Windows_NT,$(OS))$(findstring mingw,$(CC)),)
 EXE ?= .exe
+LDLIBS ?= -lm
 endif
+LDLIBS ?= -lm -pthread $(if $(filter Linux,$(shell uname)),-ldl)
+DEPEND ?= $(if $(findstring tcc,$(CC)),-MD,-MMD -MP)
 export BUILD EXE RUNNER
 
-COMPILE = $(CC) -I. $(CPPFLAGS) $(CFLAGS) -MMD -MP
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+VERSION = $(shell sed -n 's/^.define ABM_VERSION "\(.*\)"/\1/p' abm.h)
+COMPILE = -I. $(CPPFLAGS) $(CFLAGS) $(DEPEND) -c $< -o $@
+LINK = $(CFLAGS) $(LDFLAGS) $^ -o $@ $(LDLIBS)
+IN_PARALLEL = --no-print-directory -s $(if $(findstring -j,$(MAKEFLAGS)),,-j2)
+names = $(sort $(basename $(notdir $(wildcard $(1)))))
+programs = $(patsubst %,$(BUILD)/$(1)/%$(EXE),$(call names,$(2)))
 
 # A demo is demos/NAME.c, with any further sources in demos/NAME/. The rest is one library.
-MAINS := $(wildcard demos/*.c)
-DEMOS := $(MAINS:demos/%.c=$(BUILD)/%$(EXE))
+NAMES := $(call names,demos/*.c)
+DEMOS := $(NAMES:%=$(BUILD)/%$(EXE))
+MPI_DEMOS := $(patsubst %,$(BUILD)/%-mpi$(EXE),$(filter fhp life wave,$(NAMES)))
 LIBRARY := $(BUILD)/obj/libdemo.a
-TESTS := $(basename $(notdir $(wildcard test/*.c)))
-SCRIPTS := $(filter-out test,$(basename $(notdir $(wildcard test/*.sh))))
-LOGS := $(TESTS:%=$(BUILD)/test/%.log) $(SCRIPTS:%=$(BUILD)/test/%.sh.log)
+MPI_COMMON := $(patsubst %.c,$(BUILD)/obj/mpi/%.o,$(wildcard demos/common/*.c))
+MPI_IF_PRESENT = $(if $(shell command -v $(MPICC) 2>/dev/null),mpi)
 
-.PHONY: all run test logs clean help FORCE
+# Set these on the command line to pick some: `make test TEST="places life"`.
+TEST = $(filter-out test,$(call names,test/*.c test/*.sh))
+SLOW = $(filter-out dieharder,$(call names,test/slow/*.sh))
+BENCH = $(filter-out bench,$(call names,test/bench/*.sh))
+FUZZ = $(call names,test/fuzz/*.c)
+
+# A name that matches no file is kept, so that make reports it.
+tests_named = $(or $(wildcard test/$(1).c test/$(1).sh),test/$(1).c)
+TEST_LOGS := $(patsubst %,$(BUILD)/%.log,$(foreach name,$(TEST),$(call tests_named,$(name))))
+SLOW_LOGS := $(SLOW:%=$(BUILD)/test/slow/%.sh.log)
+TOTAL = awk -v ci="$(CI)" -f test/total.awk
+
+.PHONY: all run mpi test slow bench fuzz embed install uninstall dist clean help
+.PHONY: test-logs slow-logs slow-programs bench-programs fuzz-runs FORCE
 .SECONDARY:
+.DELETE_ON_ERROR:
+.SUFFIXES:
 
 all: $(DEMOS) ## build every demo as build/NAME
 
 run: $(BUILD)/traffic$(EXE) ## run the traffic simulation
 	$(RUNNER) $<
 
-test: ## build and run the tests
-	@$(MAKE) --no-print-directory -s $(if $(findstring -j,$(MAKEFLAGS)),,-j2) logs
-	@awk -v ci="$(CI)" -f test/total.awk $(LOGS)
+mpi: $(MPI_DEMOS) ## build fhp, life and wave as build/NAME-mpi, for mpiexec
+
+test: ## build and run the tests; TEST=NAME picks some
+	@$(MAKE) $(IN_PARALLEL) test-logs
+	@$(TOTAL) $(TEST_LOGS)
+
+slow: ## run the tests that need time or other tools; SLOW=NAME picks some
+	@$(MAKE) $(IN_PARALLEL) slow-logs
+	@$(TOTAL) $(SLOW_LOGS)
+
+bench: ## run the benchmarks, one at a time; BENCH=NAME picks some
+	@$(MAKE) $(IN_PARALLEL) bench-programs
+	@for name in $(BENCH); do echo "== $$name"; sh test/bench/$$name.sh || exit; done
+
+fuzz: ## fuzz each parser for a minute, with clang; FUZZ=NAME picks some
+	@$(MAKE) $(IN_PARALLEL) fuzz-runs BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) \
+		CFLAGS="-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
+
+embed: ## write the kernels, and any in KERNELS=FILE, as C in build/abm_sources.h
+	@mkdir -p $(BUILD)
+	sh kernels/embed.sh kernels/*.cl $(KERNELS) >$(BUILD)/abm_sources.h
+
+ROOT = $(DESTDIR)$(PREFIX)
+INSTALLED := $(filter-out template,$(NAMES))
+
+install: all ## install abm.h, the kernels and the demos, as abm-NAME, under PREFIX
+	install -d "$(ROOT)/bin" "$(ROOT)/include" "$(ROOT)/share/abm/kernels" "$(ROOT)/share/pkgconfig"
+	install -m 644 abm.h "$(ROOT)/include"
+	install -m 644 kernels/*.cl "$(ROOT)/share/abm/kernels"
+	install -m 755 kernels/embed.sh "$(ROOT)/bin/abm-embed"
+	for name in $(INSTALLED); do \
+		install -m 755 $(BUILD)/$$name$(EXE) "$(ROOT)/bin/abm-$$name$(EXE)" || exit; done
+	printf '%s\n' "prefix=$$(printf '%s\n' "$(PREFIX)" | sed 's/ /\\ /g')" \
+		'kerneldir=$${prefix}/share/abm/kernels' '' 'Name: abm' \
+		'Description: Agent-based and lattice simulation in one header' 'Version: $(VERSION)' \
+		'Cflags: -I$${prefix}/include' 'Libs: $(strip $(LDLIBS))' >$(BUILD)/abm.pc
+	install -m 644 $(BUILD)/abm.pc "$(ROOT)/share/pkgconfig"
+
+uninstall: ## remove what install put under PREFIX
+	for file in include/abm.h bin/abm-embed share/pkgconfig/abm.pc $(INSTALLED:%=bin/abm-%$(EXE)) \
+		$(addprefix share/abm/,$(wildcard kernels/*.cl)); do rm -f "$(ROOT)/$$file" || exit; done
+	rmdir "$(ROOT)/share/abm/kernels" "$(ROOT)/share/abm" 2>/dev/null || :
+
+DIST = abm-$(VERSION)
+
+dist: ## pack the source as build/abm-VERSION.tar.gz
+	rm -rf $(BUILD)/$(DIST) && mkdir -p $(BUILD)/$(DIST)
+	cp -R abm.h kernels demos test Makefile $(wildcard README.md .ci .clang-*) $(BUILD)/$(DIST)
+	cd $(BUILD) && tar --exclude=__pycache__ -czf $(DIST).tar.gz $(DIST) && rm -rf $(DIST)
 
 clean: ## delete the build folder
 	rm -rf $(BUILD)
@@ -36,33 +107,63 @@ clean: ## delete the build folder
 help: ## list the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "%-10s %s\n", $$1, $$2 }'
 
+# Compiling and linking
+
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
-	$(COMPILE) -c $< -o $@
+	$(CC) $(COMPILE)
 
-$(LIBRARY): $(call objects,$(wildcard demos/*/*.c))
+$(BUILD)/obj/mpi/%.o: %.c
+	@mkdir -p $(@D)
+	$(MPICC) -DABM_MPI $(COMPILE)
+
+$(LIBRARY): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard demos/*/*.c))
 	@rm -f $@
 	$(AR) rcs $@ $^
 
 $(DEMOS): $(BUILD)/%$(EXE): $(BUILD)/obj/demos/%.o $(LIBRARY)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@ $(LDLIBS)
+	$(CC) $(LINK)
 
-$(TESTS:%=$(BUILD)/test/%$(EXE)): $(BUILD)/test/%$(EXE): $(BUILD)/obj/test/%.o $(LIBRARY)
+$(MPI_DEMOS): $(BUILD)/%-mpi$(EXE): $(BUILD)/obj/mpi/demos/%.o $(MPI_COMMON) $(LIBRARY)
+	$(MPICC) $(LINK)
+
+# test/FOLDER/NAME.c becomes build/test/FOLDER/NAME.
+TEST_PROGRAMS := $(call programs,test,test/*.c)
+SLOW_PROGRAMS := $(call programs,test/slow,test/slow/*.c)
+BENCH_PROGRAMS := $(call programs,test/bench,test/bench/*.c)
+FUZZ_PROGRAMS := $(call programs,test/fuzz,test/fuzz/*.c)
+
+$(TEST_PROGRAMS) $(SLOW_PROGRAMS) $(BENCH_PROGRAMS) $(FUZZ_PROGRAMS): \
+$(BUILD)/%$(EXE): $(BUILD)/obj/%.o $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@ $(LDLIBS)
+	$(CC) $(LINK) $(if $(filter $@,$(FUZZ_PROGRAMS)),-fsanitize=fuzzer)
 
-logs: $(LOGS)
+# Running tests. A test's own .cl file is found where the compiler found it.
+
+test slow bench fuzz: export ABM_KERNEL_PATH = $(CURDIR)/kernels
+
+test-logs: $(TEST_LOGS)
+slow-logs: $(SLOW_LOGS)
+$(SLOW_LOGS): $(SLOW_PROGRAMS) $(MPI_IF_PRESENT)
+bench-programs: $(DEMOS) $(BENCH_PROGRAMS) $(MPI_IF_PRESENT)
+fuzz-runs: $(FUZZ:%=$(BUILD)/test/fuzz/%.log)
 
 # A test that ends without its tally has crashed, and counts as one failure.
-LOG = >$@ 2>&1 </dev/null || grep -q '^tally [0-9]* [1-9]' $@ || \
+LOG = >$@ 2>&1 </dev/null && grep -q '^tally ' $@ || grep -q '^tally [0-9]* [1-9]' $@ || \
 	printf 'FAIL %s ended early\ntally 0 1 0\n' $< >>$@
-$(LOGS): export ABM_KERNEL_PATH = kernels
 
 $(BUILD)/test/%.sh.log: test/%.sh $(DEMOS) FORCE
 	@mkdir -p $(@D)
 	@sh $< $(LOG)
 
-$(BUILD)/test/%.log: $(BUILD)/test/%$(EXE) FORCE
+$(BUILD)/test/%.c.log: $(BUILD)/test/%$(EXE) FORCE
 	@$(RUNNER) $< $(LOG)
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+# What a fuzzer finds goes in its folder under build/; test/fuzz/NAME/ holds only seeds.
+$(BUILD)/test/fuzz/%.log: $(BUILD)/test/fuzz/%$(EXE) FORCE
+	@mkdir -p $(@D)/$*.corpus
+	@$< $(FUZZ_FLAGS) -artifact_prefix=$(@D)/$*- $(addprefix -dict=,$(wildcard test/fuzz/$*.dict)) \
+		$(@D)/$*.corpus $(wildcard test/fuzz/$*/) >$@ 2>&1 || { tail -n 60 $@; exit 1; }
+	@echo "$*: $$(tail -n 1 $@)"
+
+-include $(wildcard $(addprefix $(BUILD)/obj/,*/*.d */*/*.d */*/*/*.d))
