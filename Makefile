@@ -1,5 +1,6 @@
 # `make help` lists the targets. Written for GNU Make 3.81 and later.
 BUILD ?= build
+LOGS ?= $(BUILD)
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -Wall -Wextra
 MPICC ?= mpicc
@@ -36,8 +37,8 @@ FUZZ = $(call names,test/fuzz/*.c)
 
 # A name that matches no file is kept, so that make reports it.
 tests_named = $(or $(wildcard test/$(1).c test/$(1).sh),test/$(1).c)
-TEST_LOGS := $(patsubst %,$(BUILD)/%.log,$(foreach name,$(TEST),$(call tests_named,$(name))))
-SLOW_LOGS := $(SLOW:%=$(BUILD)/test/slow/%.sh.log)
+TEST_LOGS := $(patsubst %,$(LOGS)/%.log,$(foreach name,$(TEST),$(call tests_named,$(name))))
+SLOW_LOGS := $(SLOW:%=$(LOGS)/test/slow/%.sh.log)
 TOTAL = awk -v ci="$(CI)" -f test/total.awk
 
 .PHONY: all run mpi test slow bench fuzz embed install uninstall dist clean help
@@ -152,11 +153,12 @@ fuzz-runs: $(FUZZ:%=$(BUILD)/test/fuzz/%.log)
 LOG = >$@ 2>&1 </dev/null && grep -q '^tally ' $@ || grep -q '^tally [0-9]* [1-9]' $@ || \
 	printf 'FAIL %s ended early\ntally 0 1 0\n' $< >>$@
 
-$(BUILD)/test/%.sh.log: test/%.sh $(DEMOS) FORCE
+$(LOGS)/test/%.sh.log: test/%.sh $(DEMOS) FORCE
 	@mkdir -p $(@D)
 	@sh $< $(LOG)
 
-$(BUILD)/test/%.c.log: $(BUILD)/test/%$(EXE) FORCE
+$(LOGS)/test/%.c.log: $(BUILD)/test/%$(EXE) FORCE
+	@mkdir -p $(@D)
 	@$(RUNNER) $< $(LOG)
 
 # What a fuzzer finds goes in its folder under build/; test/fuzz/NAME/ holds only seeds.

@@ -40,7 +40,9 @@ static inline int test_contains(const char *text, const char *part, const char *
 
 static inline void test_skip(const char *reason) { test_state.skip_reason = reason; }
 
-static inline void test_begin(int argc, char **argv) { test_state.filter = argc > 1 ? argv[1] : ""; }
+static inline void test_begin(int argc, char **argv) {
+    test_state.filter = argc > 1 ? argv[1] : "";
+}
 
 static inline void test_run(void (*test)(void), const char *name) {
     if (test_state.filter && !strstr(name, test_state.filter)) return;
