@@ -1,0 +1,23 @@
+/* The card's control panel, for a test that finds `card` in the library with dlsym. Use it only
+ * while no other thread calls OpenCL. README.md has the variables that set it at start-up. */
+#ifndef CARD_H
+#define CARD_H
+#include <stdint.h>
+
+typedef struct {
+    /* What the card poses as. */
+    uint64_t memory; /* bytes, of which one buffer may take a quarter */
+    int no_doubles, persistent;
+
+    /* What goes wrong on purpose. */
+    uint64_t fail;      /* the call with this number fails; 0 for none */
+    const char *failed; /* and then this is its name */
+    const char *drop;   /* the name of a transfer call that reports success and does nothing */
+
+    /* What it has seen. */
+    uint64_t calls, launches, bytes_to_device, bytes_to_host;
+    uint64_t bytes_mapped; /* these also count as sent or fetched, if the mapping does that */
+    uint64_t objects, bytes_held, mistakes;
+    uint64_t flags; /* of the latest buffer */
+} card_panel;
+#endif
