@@ -110,6 +110,16 @@ const char *file_create(file_output *out, const char *path) {
     return cause;
 }
 
+/* The targets need not exist yet. They share a folder if b's temporary file is found in a's. */
+int file_same_target(const file_output *a, const file_output *b) {
+    char probe[4096];
+    if (!a->temporary || !b->temporary) return 0;
+    size_t a_folder = folder_length(a->target), b_folder = folder_length(b->target);
+    snprintf(probe, sizeof probe, "%.*s%s", (int)a_folder, a->target, b->temporary + b_folder);
+    return !strcmp(a->target + a_folder, b->target + b_folder) &&
+           system_same_file(probe, b->temporary);
+}
+
 static void forget_temporary(file_output *out) {
     char *path = out->temporary;
     out->temporary = NULL; /* first, since a signal handler may look */

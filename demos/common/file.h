@@ -42,6 +42,9 @@ const char *file_create(file_output *out, const char *path);
 const char *file_commit(file_output *out); /* flushes and renames; on failure, discards */
 void file_discard(file_output *out);       /* leaves an older file as it was; harmless twice */
 
+/* Whether two open outputs would become one file, however their paths are spelt. */
+int file_same_target(const file_output *a, const file_output *b);
+
 /* A NumPy .npy file of float32: the header, then the values in row-major order, in any pieces. */
 void file_npy_header(FILE *out, int dimensions, const int64_t *shape);
 void file_npy_floats(FILE *out, const float *values, size_t count);

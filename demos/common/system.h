@@ -17,6 +17,12 @@ void system_unlock(void);
 
 /* ---- Files ---- */
 
+#ifdef _WIN32
+#define SYSTEM_NOWHERE "NUL"
+#else
+#define SYSTEM_NOWHERE "/dev/null"
+#endif
+
 FILE *system_open(const char *path); /* to read, in binary */
 int64_t system_size(FILE *file);     /* -1 for a pipe or a device */
 int system_same_file(const char *a,

@@ -1,0 +1,71 @@
+#include "demos/common/ranks.h"
+#include "demos/common/system.h"
+
+#ifdef ABM_MPI
+#include <mpi.h>
+
+static MPI_Comm world, failures; /* failing ranks meet in the second, apart from all else */
+static int rank, count = 1;
+
+void ranks_start(int *argc, char ***argv) {
+    int provided;
+    MPI_Init_thread(argc, argv, MPI_THREAD_SERIALIZED, &provided);
+    world = MPI_COMM_WORLD;
+    MPI_Comm_dup(world, &failures);
+    MPI_Comm_rank(world, &rank);
+    MPI_Comm_size(world, &count);
+}
+
+void ranks_stop(void) {
+    MPI_Barrier(world); /* rank 0 may yet fail to write, and must then find the others alive */
+    MPI_Comm_free(&failures);
+    MPI_Finalize();
+}
+
+int ranks_mine(void) { return rank; }
+int ranks_count(void) { return count; }
+const void *ranks_communicator(void) { return count > 1 ? &world : NULL; }
+
+int64_t ranks_max(int64_t value) {
+    int64_t greatest = value;
+    if (count > 1) MPI_Allreduce(&value, &greatest, 1, MPI_INT64_T, MPI_MAX, world);
+    return greatest;
+}
+
+/* Lower ranks lose patience first, so that one message comes out if only some fail. */
+static int all_have_failed(void) {
+    double deadline = system_seconds() + 1 + 0.5 * (rank < 8 ? rank : 8);
+    MPI_Request meeting;
+    int met = 0;
+    MPI_Ibarrier(failures, &meeting);
+    while (MPI_Test(&meeting, &met, MPI_STATUS_IGNORE), !met && system_seconds() < deadline)
+        system_sleep(0.001);
+    return met;
+}
+
+void ranks_exit(int status, void (*report)(const char *message), const char *message) {
+    if (all_have_failed()) {
+        if (rank == 0) report(message);
+        MPI_Finalize();
+    } else {
+        report(message);
+        system_sleep(0.2); /* launchers drop output that they have not yet passed on */
+        MPI_Abort(world, status);
+    }
+    system_exit(status);
+}
+
+#else
+
+void ranks_start(int *argc, char ***argv) { (void)argc, (void)argv; }
+void ranks_stop(void) {}
+int ranks_mine(void) { return 0; }
+int ranks_count(void) { return 1; }
+const void *ranks_communicator(void) { return NULL; }
+int64_t ranks_max(int64_t value) { return value; }
+
+void ranks_exit(int status, void (*report)(const char *message), const char *message) {
+    report(message);
+    system_exit(status);
+}
+#endif

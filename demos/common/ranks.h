@@ -1,0 +1,16 @@
+/* The processes of an MPI run. Without ABM_MPI there is one. */
+#ifndef RANKS_H
+#define RANKS_H
+#include "demos/common/file.h"
+
+void ranks_start(int *argc, char ***argv);
+void ranks_stop(void);
+
+int ranks_mine(void); /* from 0; only that rank prints and writes */
+int ranks_count(void);
+const void *ranks_communicator(void); /* for abm_desc */
+int64_t ranks_max(int64_t value);     /* every rank must call it, and so they decide alike */
+
+/* Ends every rank, whether this one fails alone or they all do. One of them calls `report`. */
+DEMO_NORETURN void ranks_exit(int status, void (*report)(const char *message), const char *message);
+#endif
