@@ -12,7 +12,7 @@ LDLIBS ?= -lm
 endif
 LDLIBS ?= -lm -pthread $(if $(filter Linux,$(shell uname)),-ldl)
 DEPEND ?= $(if $(findstring tcc,$(CC)),-MD,-MMD -MP)
-export BUILD EXE RUNNER
+export BUILD LOGS EXE RUNNER
 
 VERSION = $(shell sed -n 's/^.define ABM_VERSION "\(.*\)"/\1/p' abm.h)
 COMPILE = -I. $(CPPFLAGS) $(CFLAGS) $(DEPEND) -c $< -o $@

@@ -4,7 +4,6 @@
 #define TEST_SIM_H
 #include "abm.h"
 #include "test/test.h"
-#include <stdlib.h>
 
 static const char *test_device = "cpu";
 
@@ -41,5 +40,5 @@ static inline void test_close(abm_sim *sim) {
 
 /* The call gives this status, and leaves a message that holds these words. */
 #define CHECK_REFUSED(sim, call, status, words) \
-    (CHECK_EQUAL(call, status) && CHECK_CONTAINS(abm_message(sim), words))
+    (CHECK_EQUAL(call, status) ? CHECK_CONTAINS(abm_message(sim), words) : 0)
 #endif

@@ -2,9 +2,10 @@
  * `PROGRAM WORD` runs only the tests whose names contain WORD. */
 #ifndef TEST_H
 #define TEST_H
+#include <inttypes.h>
 #include <math.h>
-#include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static struct {
@@ -31,11 +32,20 @@ static inline int test_contains(const char *text, const char *part, const char *
     return 0;
 }
 
+static inline int test_same(uint64_t got, uint64_t want, const char *file, int line,
+                            const char *text) {
+    if (test_check(got == want, file, line, text)) return 1;
+    if (test_state.faults <= 5)
+        printf("    got 0x%016" PRIx64 ", want 0x%016" PRIx64 "\n", got, want);
+    return 0;
+}
+
 /* Each check gives 1 if it holds, and the test goes on either way. */
 #define CHECK(ok) test_check(!!(ok), __FILE__, __LINE__, #ok)
 #define CHECK_NEAR(got, want, within) \
     test_near((double)(got), (double)(want), within, __FILE__, __LINE__, #got)
 #define CHECK_EQUAL(got, want) CHECK_NEAR(got, want, 0) /* exact up to 2^53 */
+#define CHECK_HASH(got, want) test_same(got, want, __FILE__, __LINE__, #got)
 #define CHECK_CONTAINS(text, part) test_contains(text, part, __FILE__, __LINE__)
 
 static inline void test_skip(const char *reason) { test_state.skip_reason = reason; }
@@ -61,9 +71,20 @@ static inline int test_summary(void) {
     return test_state.failed != 0;
 }
 
+/* A path for a scratch file, beside the tests' logs. It lasts until the next call. */
+static inline const char *test_path(const char *name) {
+    static char path[1024];
+    snprintf(path, sizeof path, "%s/%s", getenv("LOGS") ? getenv("LOGS") : ".", name);
+    return path;
+}
+
 /* Seeded inputs for property tests (xorshift64*). The state must not be 0. */
 static inline uint64_t test_random(uint64_t *state) {
     *state ^= *state >> 12, *state ^= *state << 25, *state ^= *state >> 27;
     return *state * 0x2545F4914F6CDD1DULL;
+}
+
+static inline int test_between(uint64_t *state, int least, int most) {
+    return least + (int)((test_random(state) >> 32) % (uint64_t)(most - least + 1));
 }
 #endif
