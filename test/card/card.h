@@ -1,8 +1,10 @@
-/* The card's control panel, for a test that finds `card` in the library with dlsym. Use it only
- * while no other thread calls OpenCL. README.md has the variables that set it at start-up. */
+/* The card's control panel. Use it only while no other thread calls OpenCL. README.md has the
+ * variables that set it at start-up. */
 #ifndef CARD_H
 #define CARD_H
+#include <dlfcn.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 typedef struct {
     /* What the card poses as. */
@@ -20,4 +22,11 @@ typedef struct {
     uint64_t objects, bytes_held, mistakes;
     uint64_t flags; /* of the latest buffer */
 } card_panel;
+
+/* The panel, or NULL if the program does not run on the card. */
+static inline card_panel *card_find(void) {
+    const char *path = getenv("ABM_OPENCL_LIBRARY");
+    void *library = path ? dlopen(path, RTLD_NOW) : NULL;
+    return library ? (card_panel *)dlsym(library, "card") : NULL;
+}
 #endif

@@ -1,0 +1,149 @@
+/* What a user is told when OpenCL cannot be had, or a .cl file is missing, wrong or stale. */
+#define _POSIX_C_SOURCE 200809L
+#include "test/sim.h"
+
+static const abm_rule *the_rule(void);
+static const abm_type *the_type(void);
+
+#define TYPE(fields) "ABM_BEGIN\n#define DOT(F) " fields "\nABM_TYPE(dot, DOT)\n"
+#define SAME_TYPE TYPE("F(int, count) F(float, weight)")
+#define RULE(body) "ABM_ROW_RULE(tick, dot) {\n" body "\n}\nABM_END\n" /* the body is line 5 */
+
+/* Runs the compiled rule on OpenCL, from this text for its file. */
+static abm_status tick_with(abm_sim **sim, const char *text, int *count) {
+    static abm_source sources[2] = {{"lost.cl", NULL}};
+    sources[0].text = text;
+    *sim = test_open((abm_desc){.sources = text ? sources : NULL});
+    abm_table *dots = abm_make_rows(*sim, the_type(), &(abm_rows_desc){.count = 3});
+    abm_status status = dots ? abm_call_all(dots, the_rule(), NULL) : abm_error(*sim);
+    if (!status) status = abm_read(dots, "count", 2, 1, count);
+    return status;
+}
+
+static void check_build_fails(const char *text, const char *words, const char *more) {
+    abm_sim *sim;
+    int count;
+    abm_status status = tick_with(&sim, text, &count);
+    CHECK_REFUSED(sim, status, ABM_BUILD_FAILED, words);
+    CHECK_CONTAINS(abm_message(sim), more);
+    abm_close(sim);
+}
+
+/* As Notepad saves it: a byte-order mark, CRLF after a backslash too, and no last newline. */
+static void an_embedded_source_is_what_runs(void) {
+    abm_sim *sim;
+    int count = 0;
+    tick_with(&sim,
+              "\xef\xbb\xbf"
+              "ABM_BEGIN\r\n#define DOT(F) F(int, count) \\\r\n F(float, weight)\r\n"
+              "ABM_TYPE(dot, DOT)\r\nABM_ROW_RULE(tick, dot) { me->count += 7; }\r\nABM_END // end",
+              &count);
+    CHECK_EQUAL(count, 7);
+    test_close(sim);
+}
+
+static void a_missing_file_is_named_with_the_cure(void) {
+    check_build_fails(NULL, "lost.cl", "ABM_KERNEL_PATH");
+}
+
+static void a_build_error_has_the_users_line(void) {
+    check_build_fails(SAME_TYPE RULE("me->count += typo;"), "lost.cl:5:", "typo");
+}
+
+static void a_stale_type_is_refused(void) {
+    check_build_fails(TYPE("F(int, count) F(int, weight)") RULE("me->count++;"), "dot", "ebuild");
+    check_build_fails(TYPE("F(float, weight) F(int, count)") RULE("me->count++;"), "dot", "ebuild");
+}
+
+static void a_rule_that_left_its_file_is_refused(void) {
+    check_build_fails(SAME_TYPE "ABM_END\n", "tick", "lost.cl");
+}
+
+static void bad_launches_are_refused(void) {
+    abm_sim *sim = test_open((abm_desc){0});
+    abm_kernel kernel = {.source = "kernel void poke(global int *p, int n) { p[0] = n; }\n",
+                         .name = "prod",
+                         .items = 1};
+    int n = 1;
+    CHECK_REFUSED(sim, abm_launch(sim, &kernel), ABM_BUILD_FAILED, "prod");
+    kernel.name = "poke";
+    kernel.args[0].buffer = abm_make_buffer(sim, &(abm_buffer_desc){.size = 4});
+    CHECK(abm_launch(sim, &kernel) != ABM_OK); /* an argument is missing */
+    CHECK_CONTAINS(abm_message(sim), "poke");
+    kernel.args[1] = (abm_arg){.value = &n, .size = sizeof n};
+    kernel.group = 1 << 20;
+    CHECK_REFUSED(sim, abm_launch(sim, &kernel), ABM_INVALID, "group");
+    kernel.group = 1, kernel.items = -1;
+    CHECK_REFUSED(sim, abm_launch(sim, &kernel), ABM_INVALID, "items");
+    abm_close(sim);
+
+    sim = test_open((abm_desc){.device = "cpu"});
+    CHECK(abm_launch(sim, &(abm_kernel){.source = kernel.source, .name = "poke"}) != ABM_OK);
+    CHECK_CONTAINS(abm_message(sim), "OpenCL");
+    abm_close(sim);
+}
+
+static void check_open_fails(const char *device, abm_status want, const char *words) {
+    abm_sim *sim;
+    abm_status status = abm_open(&sim, &(abm_desc){.device = device});
+    CHECK_REFUSED(sim, status, want, words);
+    CHECK(!abm_make_rows(sim, the_type(), NULL)); /* and the first message stays */
+    CHECK_CONTAINS(abm_message(sim), words);
+    abm_close(sim);
+}
+
+static void an_unknown_device_is_refused(void) {
+    static const char *const names[] = {"gpu",       "opencl:", "opencl:-1",
+                                        "opencl:0x", "cpu,cpu", "opencl:0,"};
+    for (int k = 0; k < 6; k++) check_open_fails(names[k], ABM_INVALID, names[k]);
+    check_open_fails("opencl:99", ABM_NO_DEVICE, "opencl:99");
+}
+
+static void devices_are_listed_in_order(void) {
+    abm_device_info listed[2] = {{.index = -7}, {.index = -7}};
+    CHECK_EQUAL(abm_devices(listed, 1), abm_devices(NULL, 0));
+    CHECK(listed[0].index == 0 && listed[0].units > 0 && listed[0].memory > 0);
+    CHECK_EQUAL(listed[1].index, -7);
+    abm_sim *sim = test_open((abm_desc){.device = "opencl:0"});
+    CHECK(listed[0].name[0] && strcmp(abm_device(sim)->name, listed[0].name) == 0);
+    test_close(sim);
+}
+
+/* It leaves the environment changed, so it runs last. */
+static void without_a_driver_auto_falls_back_and_opencl_fails(void) {
+#ifdef _WIN32
+    _putenv("ABM_OPENCL_LIBRARY=no-such-library");
+#else
+    setenv("ABM_OPENCL_LIBRARY", "no-such-library", 1);
+#endif
+    CHECK_EQUAL(abm_devices(NULL, 0), 0);
+    check_open_fails("opencl", ABM_NO_DEVICE, "driver");
+    abm_sim *sim = test_open((abm_desc){.device = "auto"});
+    CHECK_EQUAL(abm_device(sim)->index, -1);
+    CHECK_CONTAINS(abm_device(sim)->note, "OpenCL");
+    test_close(sim);
+}
+
+int main(int argc, char **argv) {
+    test_begin(argc, argv);
+    RUN_ON_OPENCL(an_embedded_source_is_what_runs);
+    RUN_ON_OPENCL(a_missing_file_is_named_with_the_cure);
+    RUN_ON_OPENCL(a_build_error_has_the_users_line);
+    RUN_ON_OPENCL(a_stale_type_is_refused);
+    RUN_ON_OPENCL(a_rule_that_left_its_file_is_refused);
+    RUN_ON_OPENCL(bad_launches_are_refused);
+    RUN(an_unknown_device_is_refused);
+    RUN_ON_OPENCL(devices_are_listed_in_order);
+    RUN(without_a_driver_auto_falls_back_and_opencl_fails);
+    return test_summary();
+}
+
+/* A model from a file that is nowhere. */
+#line 1 "nowhere/lost.cl"
+ABM_BEGIN
+#define DOT(F) F(int, count) F(float, weight)
+ABM_TYPE(dot, DOT)
+ABM_ROW_RULE(tick, dot) { me->count++; }
+ABM_END
+static const abm_rule *the_rule(void) { return &tick; }
+static const abm_type *the_type(void) { return &dot_type; }

@@ -1,0 +1,48 @@
+# What only a discrete card can show, on the stand-in for one.
+. test/test.sh
+. test/card/need.sh
+
+the_runtime_asks_for_the_right_things() {
+    need_card || return
+    passes on_card env TEST_ON=opencl "$BUILD/test/slow/card"
+}
+
+# moved STEPS DEMO FLAGS...: the bytes that a run sends and fetches.
+moved() {
+    steps=$1 name=$2
+    shift 2
+    rm -f "$tmp/report"
+    on_card env CARD_REPORT="$tmp/report" "$BUILD/$name" --device opencl --json --steps "$steps" \
+        "$@" >/dev/null || fail "$name failed" >&2
+    echo $(($(key bytes_to_device <"$tmp/report") + $(key bytes_to_host <"$tmp/report")))
+}
+
+# Each state is over 100,000 bytes. A step may fetch a few counts.
+resident_steps_move_no_bulk_data() {
+    need_card || return
+    for model in "life --size 1024x1024" "boids --agents 8000" "schelling --agents 8000 --size 100"; do
+        between $((($(moved 25 $model) - $(moved 5 $model)) / 20)) 0 256
+    done
+}
+
+transfer() { on_card env CARD_PERSISTENT=1 "$@" "$BUILD/transfer" --size 70001 --rounds 1; }
+
+every_scheme_works() {
+    need_card || return
+    transfer >"$tmp/out" 2>&1 || fail "$(cat "$tmp/out")"
+    equal "$(grep -c ' ok$' "$tmp/out")" 16 # none but auto became another
+}
+
+a_left_out_transfer_fails_on_the_card() {
+    need_card || return
+    for call in clEnqueueUnmapMemObject clEnqueueWriteBuffer clEnqueueReadBuffer; do
+        transfer CARD_DROP=$call >"$tmp/out" 2>&1 && fail "$call was not missed"
+        grep -q 'wrong result\|card: .* mapped' "$tmp/out" || fail "$call: $(cat "$tmp/out")"
+    done
+}
+
+run the_runtime_asks_for_the_right_things
+run resident_steps_move_no_bulk_data
+run every_scheme_works
+run a_left_out_transfer_fails_on_the_card
+summary
