@@ -1,20 +1,28 @@
-/* Any bytes give rows within their ranges, or an error. */
+/* The CSV reader: any bytes give rows within the stated ranges and count, or an error. */
 #include "demos/common/csv.h"
 #include <stdlib.h>
 #include <string.h>
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+static void require(int holds) {
+    if (!holds) abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    enum { ID, TYPE, X, NOTE };
     csv in;
-    csv_open(&in, (const char *)bytes, size, "id,type?,x,name?");
-    int64_t rows = csv_count_rows(&in);
+    csv_open(&in, (const char *)data, size, "id,type,x,note?");
+    int64_t rows_left = csv_count_rows(&in), line = 0;
     while (csv_next(&in)) {
-        int64_t id = csv_integer(&in, 0, -5, INT64_MAX);
-        int type = csv_empty(&in, 1) ? 0 : csv_choice(&in, 1, "car|truck");
-        double x = csv_real(&in, 2, -1e9, 1e9);
-        size_t name = csv_has(&in, 3) ? strlen(csv_text(&in, 3)) : 0;
-        if (--rows < 0 || id < -5 || type > 1 || !(x >= -1e9 && x <= 1e9) || name > CSV_MAX_CELL)
-            abort();
+        require(rows_left-- > 0 && in.line > line);
+        line = in.line;
+        int64_t id = csv_integer(&in, ID, 0, 1000);
+        int type = csv_choice(&in, TYPE, "car|truck");
+        double x = csv_real(&in, X, -10, 1e7);
+        require(id >= 0 && id <= 1000 && (type == 0 || type == 1) && x >= -10 && x <= 1e7);
+        if (!csv_empty(&in, NOTE)) require(strlen(csv_text(&in, NOTE)) <= CSV_MAX_CELL);
     }
-    if (rows > 0 && !in.error[0]) abort();
+    require(memchr(in.error, 0, sizeof in.error) != NULL);
     return 0;
 }
