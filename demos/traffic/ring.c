@@ -1,0 +1,77 @@
+/* The ring's rules and its table. */
+#include "demos/traffic/traffic.h"
+
+int64_t traffic_ticks(double metres) { return (int64_t)(metres * METRE + 0.5); }
+
+static build build_of(traffic_kind kind, double braking) {
+    return (build){.acceleration = (float)kind.acceleration,
+                   .threshold = (float)kind.threshold,
+                   .approach = (float)(0.5 / sqrt(kind.acceleration * braking)),
+                   .size = (int)traffic_ticks(kind.length)};
+}
+
+driving traffic_rules(const traffic_settings *s) {
+    return (driving){.ring = traffic_ticks(s->length),
+                     .car = build_of(s->car, s->braking),
+                     .truck = build_of(s->truck, s->braking),
+                     .dt = (float)s->dt,
+                     .per_desired_speed = (float)(3.6 / s->desired_kmh),
+                     .headway = (float)s->headway,
+                     .jam_gap = (float)s->jam_gap,
+                     .politeness = (float)s->politeness,
+                     .safe_braking = (float)s->safe_braking,
+                     .exponent = s->exponent,
+                     .wait_steps = (int)ceil(s->wait / s->dt)};
+}
+
+void traffic_open(traffic *t, abm_sim *sim, const traffic_settings *settings) {
+    size_t count = (size_t)settings->vehicles;
+    t->sim = sim;
+    t->rules = traffic_rules(settings);
+    t->vehicles = abm_make_rows(sim, &vehicle_type, &(abm_rows_desc){.count = settings->vehicles});
+    if (abm_device(sim)->index < 0) {
+        traffic_open_blocks(t);
+        return;
+    }
+    const tally none[2] = {{HORIZON, 0, 0}, {HORIZON, 0, 0}};
+    t->tallies = abm_make_buffer(sim, &(abm_buffer_desc){.size = sizeof none, .data = none});
+    t->motions = abm_make_buffer(sim, &(abm_buffer_desc){.size = count * sizeof(motion)});
+    t->incentives = abm_make_buffer(sim, &(abm_buffer_desc){.size = count * sizeof(float)});
+}
+
+road traffic_map(traffic *t, abm_access access) {
+    road all = {.count = abm_count(t->vehicles), .ring = t->rules.ring};
+#define MAP(T, field) \
+    all.field = abm_map(abm_column(t->vehicles, #field), access, 0, (size_t)all.count * sizeof(T));
+    VEHICLE(MAP)
+    return all;
+}
+
+void traffic_unmap(traffic *t) {
+#define UNMAP(T, field) abm_unmap(abm_column(t->vehicles, #field));
+    VEHICLE(UNMAP)
+}
+
+int64_t traffic_origin(road all) {
+    int64_t line = (all.x[0] + all.ring - 1) / all.ring * all.ring, low = -1, high = all.count;
+    while (low < high) {
+        int64_t middle = low + (high - low) / 2;
+        if (around(all, middle).x < line) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
+
+int64_t traffic_least_gap(traffic *t) {
+    road all = traffic_map(t, ABM_READ_ONLY);
+    int64_t least = t->least_gap, follower[2] = {-1, -1};
+    for (int64_t i = 0; i < 2 * all.count; i++) { /* the second lap closes the ring */
+        vehicle me = around(all, i);
+        int size = me.truck ? t->rules.truck.size : t->rules.car.size;
+        int64_t *behind = &follower[me.lane & 1];
+        if (*behind >= 0 && me.x - size - *behind < least) least = me.x - size - *behind;
+        *behind = me.x;
+    }
+    traffic_unmap(t);
+    return least;
+}

@@ -1,0 +1,150 @@
+/* The traffic step on OpenCL, after Wang, Rubin, Wu and Yalamanchili: a work-item for each vehicle,
+ * and a work-group for each GROUP of them, which finds its neighbours in local memory. */
+#include "traffic.cl"
+
+#define ROAD \
+    { in_x, in_v, in_id, in_lane, in_truck, in_wait, abm_in_count, rules.ring }
+
+enum { SCOUTS = 4, NOT_FOUND = 1 << 30 };
+
+/* A group's vehicles, from slot 2 on, between the nearest of each lane behind it and ahead of it.
+ */
+typedef struct stretch {
+    abm_i64 x[GROUP + 4];
+    float v[GROUP + 4];
+    int truck[GROUP + 4], lane[GROUP + 4];
+} stretch;
+
+static inline void put_body(local stretch *near, int slot, body me, int lane) {
+    near->x[slot] = me.x, near->v[slot] = me.v;
+    near->truck[slot] = me.truck, near->lane[slot] = lane;
+}
+
+static inline body get_body(const local stretch *near, int slot) {
+    body me = {near->x[slot], near->v[slot], near->truck[slot]};
+    return me;
+}
+
+/* Stage one. The row next to the group is its neighbour in one lane. A few scouts share out the
+ * rows beyond, and report how far from `next` the first in the other lane is. */
+static inline int scout(road all, abm_i64 next, int side, int start) {
+    vehicle neighbour = around(all, next);
+    for (int rows = start;; rows += SCOUTS) {
+        vehicle other = around(all, next + side * rows);
+        if (side * (other.x - neighbour.x) >= HORIZON) return side * NOT_FOUND;
+        if (other.lane != neighbour.lane) return side * rows;
+    }
+}
+
+static inline void put_neighbours(local stretch *near, int slot, road all, abm_i64 next, int side,
+                                  int found) {
+    vehicle neighbour = around(all, next);
+    body other = nobody(neighbour.x, side);
+    if (found != side * NOT_FOUND) other = body_of(around(all, next + found));
+    put_body(near, slot, body_of(neighbour), neighbour.lane);
+    put_body(near, slot + side, other, !neighbour.lane);
+}
+
+/* Stage two. A run is a row of vehicles in one lane. An xor of adjacent lanes marks where runs
+ * start, a prefix sum numbers them, and a compaction lists their first slots. Gives the number of
+ * my run. */
+static inline int list_runs(const local stretch *near, int count, local int *starts,
+                            local abm_u32 *scratch) {
+    int item = (int)get_local_id(0), slot = item + 2;
+    int flips = item < count ? near->lane[slot] ^ near->lane[slot - 1] : 0;
+    abm_u32 runs;
+    int run = (int)abm_group_scan(scratch, (abm_u32)flips, &runs) + flips;
+    if (flips) starts[run] = slot;
+    if (item == 0) {
+        starts[0] = 1;
+        if (near->lane[count + 2] != near->lane[count + 1]) starts[++runs] = count + 2;
+        starts[runs + 1] = count + 3;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return run;
+}
+
+kernel void decide(ABM_IN(VEHICLE), driving rules, int leaving, global motion *motions,
+                   global float *incentives, global tally *total) {
+    local stretch near;
+    local int ahead, behind, starts[GROUP + 3];
+    local abm_u32 scratch[GROUP];
+    const road all = ROAD;
+    const abm_i64 first = (abm_i64)get_group_id(0) * GROUP;
+    const int item = (int)get_local_id(0), count = (int)min(all.count - first, (abm_i64)GROUP);
+
+    if (item == 0) ahead = NOT_FOUND, behind = -NOT_FOUND;
+    if (item < count)
+        put_body(&near, item + 2, body_of(get_row(all, first + item)), all.lane[first + item]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item < SCOUTS) {
+        atomic_min(&ahead, scout(all, first + count, 1, item + 1));
+        atomic_max(&behind, scout(all, first - 1, -1, item + 1));
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item == 0) {
+        put_neighbours(&near, count + 2, all, first + count, 1, ahead);
+        put_neighbours(&near, 1, all, first - 1, -1, behind);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int run = list_runs(&near, count, starts, scratch);
+    if (item >= count) return;
+
+    int slot = item + 2, next_run = starts[run + 1];
+    body me = get_body(&near, slot);
+    body leader = get_body(&near, next_run > slot + 1 ? slot + 1 : starts[run + 2]);
+    int gap = gap_to(&rules, me, leader);
+    float acceleration = idm(&rules, me, gap, leader.v), incentive = 0;
+    if (near.lane[slot] == leaving && !all.wait[first + item])
+        incentive = mobil(&rules, me, acceleration, get_body(&near, starts[run] - 1),
+                          get_body(&near, next_run));
+    motions[first + item] = follow(&rules, me, gap, acceleration);
+    incentives[first + item] = incentive;
+    if (gap < total[1].least_gap) atomic_min(&total->least_gap, gap);
+}
+
+/* Whether someone in my run and in sight, on one side of me, has the better claim to the gap. */
+static inline int is_beaten(road all, const global float *incentives, abm_i64 i, int side) {
+    vehicle me = get_row(all, i);
+    for (abm_i64 j = i + side;; j += side) {
+        vehicle rival = around(all, j);
+        if (rival.lane != me.lane || side * (rival.x - me.x) >= HORIZON) return 0;
+        float incentive = incentives[j - laps_to(all, j) * all.count];
+        if (beats(incentive, rival.id, incentives[i], me.id)) return 1;
+    }
+}
+
+/* Moves the vehicles and sorts each group. A reach of 0 leaves all sorting to a global sort. */
+kernel void move(ABM_IN(VEHICLE), ABM_OUT(VEHICLE), driving rules, int reach,
+                 const global motion *motions, const global float *incentives,
+                 global tally *total) {
+    local abm_i64 scratch[GROUP];
+    const road all = ROAD;
+    const abm_i64 first = (abm_i64)get_group_id(0) * GROUP, i = (abm_i64)get_global_id(0);
+    int place =
+        abm_group_sort(scratch, i < all.count ? all.x[i] + motions[i].advance : LONG_MAX, reach);
+    if (i >= all.count) return;
+    vehicle me = get_row(all, i);
+    me.x += motions[i].advance, me.v = motions[i].v, me.wait -= me.wait > 0;
+    if (incentives[i] > 0 && !is_beaten(all, incentives, i, 1) &&
+        !is_beaten(all, incentives, i, -1)) {
+        me.lane ^= 1, me.wait = (abm_u16)rules.wait_steps;
+        atomic_inc(&total->lane_changes);
+    }
+    ABM_STORE(VEHICLE, first + place, me);
+}
+
+/* The merge without the host, an item for each joint between groups. It needs a reach of at most
+ * half a group, which keeps the items' rows apart. */
+kernel void mend_joints(ABM_IN(VEHICLE), driving rules, global tally *total) {
+    const road all = ROAD;
+    abm_i64 joint = ((abm_i64)get_global_id(0) + 1) * GROUP;
+    if (mend_joint(all, joint - GROUP / 2, joint, min(joint + GROUP / 2, all.count)))
+        atomic_inc(&total->merges);
+}
+
+kernel void close_ring(ABM_IN(VEHICLE), driving rules, global tally *total) {
+    const road all = ROAD;
+    mend_seam(all);
+    total[1].least_gap = total->least_gap;
+}
