@@ -87,7 +87,8 @@ install: all ## install abm.h, the kernels and the demos, as abm-NAME, under PRE
 	printf '%s\n' "prefix=$$(printf '%s\n' "$(PREFIX)" | sed 's/ /\\ /g')" \
 		'kerneldir=$${prefix}/share/abm/kernels' '' 'Name: abm' \
 		'Description: Agent-based and lattice simulation in one header' 'Version: $(VERSION)' \
-		'Cflags: -I$${prefix}/include' 'Libs: $(strip $(LDLIBS))' >$(BUILD)/abm.pc
+		'Cflags: -I$${prefix}/include -DABM_KERNEL_DIR=\"$${kerneldir}\"' \
+		'Libs: $(strip $(LDLIBS))' >$(BUILD)/abm.pc
 	install -m 644 $(BUILD)/abm.pc "$(ROOT)/share/pkgconfig"
 
 uninstall: ## remove what install put under PREFIX

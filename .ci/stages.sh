@@ -1,30 +1,99 @@
 # The stages of .ci/run, longest first. Each stops at its first failing command.
-STAGES=(test slow tidy format)
+STAGES=(test slow asan tidy windows aarch64 tsan clang card oclgrind rusticl tcc warnings openmpi format)
 
 STRICT='-std=c99 -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror'
+PORTABLE='hashes same_bits draws rows places agents neighbours checked checkpoints'
+WITHOUT_CLONES='-O1 -g -U__OPTIMIZE__' # one copy of each rule, not three, compiles much sooner
 
 files() { find abm.h kernels demos test -type f | grep -E "$1" | sort; }
 
-# with_gcc TARGET SETTINGS...: make, in the build that most stages share.
-with_gcc() {
-    make -k "$@" BUILD="$OUT/gcc" LOGS="$OUT/logs/${FUNCNAME[1]}" CC=gcc CFLAGS="-O2 $STRICT"
-}
+# build_in FOLDER ARGUMENTS...: make, with a folder of logs for each stage.
+build_in() { make -k BUILD="$OUT/$1" LOGS="$OUT/logs/$STAGE" "${@:2}"; }
+
+# The build that the stages on other OpenCL devices share.
+with_gcc() { build_in gcc CC=gcc CFLAGS="-O2 $STRICT" "$@"; }
 
 stage_test() { with_gcc test; }
 
 stage_slow() {
-    [ -x "$OUT/venv/bin/pip" ] || /usr/bin/python3 -m venv "$OUT/venv"
+    [ -x "$OUT/venv/bin/pip" ] || python3 -m venv "$OUT/venv"
     "$OUT/venv/bin/pip" install -q --no-compile -r .ci/requirements.txt
     PATH=$OUT_PATH/venv/bin:$PATH with_gcc slow
 }
 
-stage_format() {
-    local file status=0
-    for file in $(files '\.(c|h|cl|cpp)$'); do
-        clang-format --assume-filename=any.c <"$file" | cmp -s - "$file" ||
-            { echo "$file is not as clang-format would have it" && status=1; }
-    done
-    return $status
+# Compilers and processors
+
+stage_clang() { TEST_ON=cpu build_in clang CC=clang CFLAGS="-O2 $STRICT" test TEST='hashes same_bits'; }
+
+stage_tcc() { HASH_WAYS=1 build_in tcc CC=tcc CFLAGS='-Wall -Werror' test TEST="$PORTABLE"; }
+
+stage_aarch64() {
+    TEST_ON=cpu HASH_WAYS=1 build_in aarch64 CC=aarch64-linux-gnu-gcc \
+        CFLAGS="-O2 ${STRICT/c99/gnu99}" RUNNER='qemu-aarch64 -L /usr/aarch64-linux-gnu' \
+        test TEST="$PORTABLE"
 }
 
-stage_tidy() { clang-tidy --quiet $(files '\.c$') -- -I. -std=c99; }
+stage_windows() {
+    export WINEPREFIX=$OUT_PATH/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
+    mkdir -p "$WINEPREFIX" && wineserver -p && trap 'wineserver -k' EXIT
+    wineboot --init
+    HASH_WAYS=1 build_in windows CC=x86_64-w64-mingw32-gcc CFLAGS="-O2 $STRICT" RUNNER=wine \
+        test TEST="$PORTABLE"
+    with_gcc "$OUT/gcc/life"
+    BUILD=$OUT/windows EXE=.exe RUNNER=wine NATIVE=$OUT_PATH/gcc sh .ci/windows.sh 2>&1 |
+        awk -v ci=1 -f test/total.awk
+}
+
+# Only its headers are unpacked, since installing Open MPI would displace MPICH.
+stage_openmpi() {
+    rm -rf "$OUT/openmpi" && mkdir "$OUT/openmpi"
+    (cd "$OUT/openmpi" && { apt-get download libopenmpi-dev ||
+        { apt-get update -q && apt-get download libopenmpi-dev; }; } && dpkg -x ./*.deb .)
+    gcc $STRICT -DABM_MPI -I. -isystem "$OUT"/openmpi/usr/lib/*/openmpi/include -fsyntax-only \
+        demos/common/*.c
+}
+
+# OpenCL devices
+
+stage_card() {
+    BUILD=$OUT/gcc sh test/card/run.sh env ABM_DEVICE=cpu TEST_ON=opencl \
+        make -k BUILD="$OUT/gcc" LOGS="$OUT/logs/card" CC=gcc CFLAGS="-O2 $STRICT" test
+}
+
+stage_rusticl() {
+    RUSTICL_ENABLE=llvmpipe OCL_ICD_VENDORS=rusticl.icd TEST_ON=opencl \
+        with_gcc test TEST='hashes same_bits draws'
+}
+
+# Oclgrind exits with 0 whatever it finds, and writes its findings among a test's output.
+stage_oclgrind() {
+    export OCLGRIND_BUILD_OPTIONS=-cl-opt-disable OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1
+    OCL_ICD_VENDORS=$(dpkg -L liboclgrind-21.10 | grep 'rt-icd.so$') TEST_ON=opencl \
+        with_gcc test TEST="$PORTABLE" 2>&1 | tee "$OUT/oclgrind.txt"
+    ! grep -q -E 'Kernel:|Oclgrind' "$OUT/oclgrind.txt"
+}
+
+# Sanitizers
+
+stage_asan() {
+    ASAN_OPTIONS=allocator_may_return_null=1 LSAN_OPTIONS=suppressions=$PWD/.ci/leaks.txt:print_suppressions=0 \
+        build_in asan CC=clang test \
+        CFLAGS="$WITHOUT_CLONES -fsanitize=address,undefined -fno-sanitize-recover=all"
+}
+
+stage_tsan() {
+    TEST_ON=cpu HASH_WAYS=1 TSAN_OPTIONS=halt_on_error=1 build_in tsan CC=clang \
+        CFLAGS="$WITHOUT_CLONES -fsanitize=thread" test TEST="$PORTABLE pool"
+}
+
+# Reading the source. The stages above already hold gcc to $STRICT.
+
+stage_warnings() { clang $STRICT -I. -fsyntax-only $(files '\.c$'); }
+
+# One process a file: in a second, clang-tidy 14's analyser no longer knows va_start.
+stage_tidy() {
+    files '^demos/.*\.c$' | xargs -I{} clang-tidy --quiet {} -- -I. -std=c99
+    files '^test/.*\.c$' | xargs -I{} clang-tidy --quiet --checks='-clang-analyzer-*' {} -- -I. -std=c99
+}
+
+stage_format() { clang-format --dry-run -Werror -ferror-limit=1 $(files '\.(c|h|cl)$'); }

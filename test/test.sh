@@ -39,11 +39,32 @@ refused() {
     grep -q -F -e "$words" "$tmp/.err" || fail "$*: '$words' is not in: $(cat "$tmp/.err")"
 }
 
+# quietly COMMAND...: it succeeds and prints nothing.
+quietly() {
+    "$@" >"$tmp/.out" 2>&1 && [ ! -s "$tmp/.out" ] && return
+    fail "$*: $(head -n 20 "$tmp/.out")"
+    return 1
+}
+
+# Use as `need clang tcc || return`.
+need() {
+    for tool; do
+        command -v "$tool" >/dev/null || { skip "no $tool" && return 1; }
+    done
+}
+
 # Use as `need_opencl || return`.
 need_opencl() {
     demo traffic --device list | grep -q 'opencl:0' && return
     skip "no OpenCL device"
     return 1
+}
+
+# manual_example FOLDER: rod.cl and main.c from the top of abm.h, a program that prints "done".
+manual_example() {
+    mkdir "$1"
+    sed -n '/^       ABM_BEGIN/,/^       ABM_END/p; /^TYPES/q' abm.h >"$1/rod.cl"
+    sed -n '/^       #define ABM_IMPLEMENTATION/,/^       }/p; /^TYPES/q' abm.h >"$1/main.c"
 }
 
 run() {

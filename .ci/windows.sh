@@ -1,0 +1,38 @@
+# What only the Windows build can get wrong. NATIVE names the folder of a Linux build.
+. test/test.sh
+LIFE='--size 70x40 --device cpu'
+
+paths_may_hold_spaces_and_accents() {
+    folder="$tmp/Zoë's café 日本"
+    mkdir "$folder" && cp -R "$BUILD/life.exe" kernels "$folder"
+    want=$(demo life $LIFE --steps 4 --json --out "$folder/été.rle" --out "$folder/é 1.png" | key hash)
+    [ -s "$folder/é 1.png" ] || fail "no picture"
+    demo life $LIFE --steps 0 --json --pattern "$folder/été.rle" >/dev/null || fail "no pattern"
+    equal "$(cd / && ABM_KERNEL_PATH='' $RUNNER "$folder/life.exe" --size 70x40 --steps 4 --json \
+        --device opencl | key hash)" "$want"
+}
+
+a_run_resumes_on_another_system() {
+    "$NATIVE/life" $LIFE --steps 3 --json --save "$tmp/naïve run.abm" >/dev/null
+    demo life --resume "$tmp/naïve run.abm" --steps 3 --json --save "$tmp/naïve run.abm" >/dev/null
+    equal "$("$NATIVE/life" --resume "$tmp/naïve run.abm" --steps 3 --json | key hash)" \
+        "$("$NATIVE/life" $LIFE --steps 9 --json | key hash)"
+}
+
+the_live_view_draws_and_quits() {
+    mkfifo "$tmp/keys"
+    timeout 60 script -qefc "stty cols 80 rows 24; $RUNNER $BUILD/life.exe $LIFE --steps 100000000 --show" \
+        "$tmp/screen" <"$tmp/keys" >/dev/null &
+    {
+        while kill -0 $! 2>/dev/null && ! grep -q -s '▀' "$tmp/screen"; do sleep 0.2; done
+        printf q
+        wait $! || fail "status $?"
+    } >"$tmp/keys"
+    grep -q '▀' "$tmp/screen" || fail "nothing was drawn"
+    grep -q hash "$tmp/screen" || fail "no summary"
+}
+
+run paths_may_hold_spaces_and_accents
+run a_run_resumes_on_another_system
+run the_live_view_draws_and_quits
+summary

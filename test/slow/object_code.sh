@@ -1,0 +1,84 @@
+# What gcc and clang make of rules: vector code, and never a fused multiply-add.
+. test/test.sh
+FUSED='[[:space:]](vfn?m(add|sub)[a-z]*[0-9]+[ps]s|fn?m(add|sub|la|ls)|fcmla)[[:space:]]'
+
+cat >"$tmp/rules.c" <<'END'
+#include "abm.h"
+#include "test/same_bits.cl"
+ABM_BEGIN
+#define WIDE(F) F(float, x) F(float, y) ABM_ARRAY(F, float, rest, 12)
+ABM_TYPE(wide, WIDE)
+ABM_ROW_RULE(of_rows, wide) { me->x = abm_sqrt(abm_pow(me->x, me->y)); }
+ABM_PLACE_RULE(of_places, wide) { me->x = abm_sqrt(wide_at(here, 1, 1).y + abm_uniform(here, 0)); }
+ABM_AGENT_RULE(of_agents, wide) { me->x = abm_sqrt(me->y + abm_uniform(here, 0)); }
+ABM_END
+const abm_rule *rules[] = {&exercise, &of_rows, &of_places, &of_agents};
+#ifdef OWN
+float own(float a, float b, float c) { return a * b + c; }
+#endif
+END
+
+# assemble COMPILER FLAGS...
+assemble() { quietly "$@" -Wall -Wextra -I. -S "$tmp/rules.c" -o "$tmp/rule.s"; }
+
+# holds FUNCTION PATTERN
+holds() {
+    awk "/^$1:/, /\.cfi_endproc/" "$tmp/rule.s" | grep -q -E "$2" || fail "$compiler: no $2 in $1"
+}
+
+is_never_fused() { ! grep -m 3 -E "$FUSED" "$tmp/rule.s" || fail "$compiler fused these"; }
+
+on_x86() { [ "$(uname -m)" = x86_64 ] || { skip "not x86-64" && return 1; }; }
+
+plain_o2_gives_vector_square_roots_at_each_width() {
+    need gcc g++ clang && on_x86 || return
+    for compiler in gcc 'g++ -x c++' clang; do
+        assemble $compiler -O2 || continue
+        sed -i 's/^_ZL[0-9]*\([a-z_]*__[a-z0-9]*\)PK[A-Za-z0-9_]*:/\1:/' "$tmp/rule.s"
+        for rule in exercise of_rows of_places of_agents; do
+            holds ${rule}__base 'sqrtps.*xmm'
+            holds ${rule}__avx2 'vsqrtps.*[xy]mm'
+            holds ${rule}__avx512 'vsqrtps.*[yz]mm'
+        done
+        holds of_rows__avx2 'vsqrtps.*ymm'
+        holds of_rows__avx512 'vsqrtps.*zmm'
+        is_never_fused
+    done
+}
+
+aarch64_gets_neon_square_roots() {
+    compiler=aarch64-linux-gnu-gcc
+    need $compiler && assemble $compiler -O2 || return
+    holds of_rows__base 'fsqrt.*\.4s'
+    is_never_fused
+}
+
+a_target_with_fma_fuses_nothing() {
+    need gcc clang && on_x86 || return
+    for compiler in gcc clang; do
+        assemble $compiler -O3 -march=skylake-avx512 && is_never_fused
+    done
+}
+
+march_native_gives_the_same_bits() {
+    need gcc clang || return
+    for compiler in gcc clang; do
+        quietly $compiler -O3 -march=native -I. test/same_bits.c "$BUILD/obj/libdemo.a" \
+            -o "$tmp/native" -lm -pthread || continue
+        TEST_ON=cpu "$tmp/native" >"$tmp/log" || fail "$compiler: $(cat "$tmp/log")"
+    done
+}
+
+the_programs_own_code_is_still_fused() {
+    need gcc clang && on_x86 || return
+    for compiler in gcc clang; do
+        assemble $compiler -O2 -mfma -DOWN && holds own "$FUSED"
+    done
+}
+
+run plain_o2_gives_vector_square_roots_at_each_width
+run aarch64_gets_neon_square_roots
+run a_target_with_fma_fuses_nothing
+run march_native_gives_the_same_bits
+run the_programs_own_code_is_still_fused
+summary
