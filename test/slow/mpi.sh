@@ -1,0 +1,105 @@
+# The places models under mpiexec. MPIEXEC replaces the default line, which suits MPICH on one node.
+. test/test.sh
+. test/slow/grid_runs.inc
+export UCX_TLS=${UCX_TLS:-self,sm}
+MPIEXEC="timeout 60 ${MPIEXEC:-mpiexec -launcher fork -iface lo}"
+
+need_mpi() {
+    [ -x "$BUILD/life-mpi" ] && return
+    skip "no MPI"
+    return 1
+}
+
+# on RANKS DEMO FLAGS...
+on() {
+    count=$1 program=$2
+    shift 2
+    $MPIEXEC -n "$count" "$BUILD/$program-mpi" --threads 1 "$@"
+}
+
+ranks_on_the_cpu_give_one_hash() {
+    need_mpi || return
+    for ranks in 1 2 3 4; do each_run "on $ranks" --device cpu; done
+}
+
+ranks_on_opencl_give_that_hash() {
+    export POCL_DEVICES='pthread pthread'
+    need_mpi && need_opencl || return
+    for ranks in 1 2 3 4; do each_run "on $ranks" --device opencl; done
+}
+
+# same_output ENDING DEMO FLAGS...: three ranks write the same files, and print one summary.
+same_output() {
+    ending=$1
+    shift
+    for way in one three; do
+        [ $way = one ] && launcher=demo || launcher='on 3'
+        $launcher "$@" --steps 20 --every 10 --device cpu --json --out "$tmp/$way.$ending" \
+            --out "$tmp/$way.png" --stats "$tmp/$way.csv" >"$tmp/$way.json"
+    done
+    for kind in $ending png csv; do
+        cmp -s "$tmp/one.$kind" "$tmp/three.$kind" || fail "$*: the .$kind files differ"
+    done
+    equal "$(grep -o '"hash"' "$tmp/three.json")" '"hash"'
+}
+
+files_and_figures_do_not_depend_on_the_ranks() {
+    need_mpi || return
+    same_output rle life --pattern demos/life/gun.rle --size 50x11
+    same_output npy wave --size 40
+    same_output npy fhp --obstacles test/fuzz/pbm/plain.pbm --size 100x50
+}
+
+a_checkpoint_moves_between_rank_counts() {
+    need_mpi || return
+    on 3 wave --size 40 --steps 7 --save "$tmp/a.abm" >/dev/null
+    equal "$(on 2 wave --resume "$tmp/a.abm" --steps 8 --json | key hash)" \
+        "$(demo wave --size 40 --steps 15 --json | key hash)"
+}
+
+# ends WORDS COMMAND...: it fails in good time, and says so once.
+ends() {
+    words=$1
+    shift
+    "$@" >"$tmp/out" 2>"$tmp/err"
+    status=$?
+    [ $status != 0 ] && [ $status != 124 ] || fail "$*: status $status"
+    [ "$(grep -c -F -e "$words" "$tmp/err")" = 1 ] || fail "$*: want '$words' once in: $(cat "$tmp/err")"
+}
+
+more_ranks_than_rows_are_refused() {
+    need_mpi || return
+    ends 'ranks' on 4 life --size 100x3
+    equal $status 2
+    equal "$(on 4 life --size 100x4 --json | key hash)" "$(demo life --size 100x4 --json | key hash)"
+}
+
+a_failure_on_one_rank_ends_them_all() {
+    need_mpi || return
+    life=$BUILD/life-mpi
+    ends 'opencl:99' $MPIEXEC -n 2 "$life" --device cpu : -n 1 "$life" --device opencl:99
+    ends 'absent.rle' $MPIEXEC -n 1 "$life" --pattern demos/life/gun.rle : \
+        -n 1 "$life" --pattern "$tmp/absent.rle"
+    ends 'memory' $MPIEXEC -n 1 "$life" --cells bytes --size 40000 --steps 1 : \
+        -n 1 sh -c 'ulimit -v 600000 && exec "$0" --cells bytes --size 40000 --steps 1' "$life"
+    ends 'a.rle' on 2 life --out "$tmp/absent/a.rle"
+}
+
+# The whole pond would take 288 MB, and one copy of it 144.
+no_rank_holds_the_whole_grid() {
+    need_mpi || return
+    [ -x /usr/bin/time ] || skip "no GNU time"
+    [ -e "$tmp/.skipped" ] && return
+    $MPIEXEC -n 4 /usr/bin/time -a -o "$tmp/peaks" -f %M "$BUILD/wave-mpi" --size 6000 --steps 4 \
+        --threads 1 --device cpu --out "$tmp/z.npy" >/dev/null || fail "status $?"
+    between "$(sort -n "$tmp/peaks" | tail -n 1)" 1 120000
+}
+
+run ranks_on_the_cpu_give_one_hash
+run ranks_on_opencl_give_that_hash
+run files_and_figures_do_not_depend_on_the_ranks
+run a_checkpoint_moves_between_rank_counts
+run more_ranks_than_rows_are_refused
+run a_failure_on_one_rank_ends_them_all
+run no_rank_holds_the_whole_grid
+summary
