@@ -99,8 +99,9 @@ static inline motion follow(const driving *rules, body me, int gap, float accele
     return next;
 }
 
-static inline int is_clear(const driving *rules, body me, int gap) {
-    return gap > ticks(travel(rules, me.v, top_acceleration(rules, me))) + CLEARANCE;
+/* Ticks of a gap that are left after the longest step that I can take. */
+static inline int spare(const driving *rules, body me, int gap) {
+    return gap - CLEARANCE - ticks(travel(rules, me.v, top_acceleration(rules, me)));
 }
 
 /* By how much, in m/s^2, a move between `behind` and `ahead` beats my present acceleration, the new
@@ -111,12 +112,11 @@ static inline float mobil(const driving *rules, body me, float acceleration, bod
     float mine = idm(rules, me, front_gap, ahead.v);
     float theirs = idm(rules, behind, back_gap, me.v);
     float loss = idm(rules, behind, gap_to(rules, behind, ahead), ahead.v) - theirs;
-    int followed = back_gap < HORIZON;
-    int safe = is_clear(rules, me, front_gap) & is_clear(rules, behind, back_gap) &
-               (mine > -rules->safe_braking) & (!followed | (theirs > -rules->safe_braking));
+    if (back_gap == HORIZON) theirs = loss = 0;
     float threshold = me.truck ? rules->truck.threshold : rules->car.threshold;
-    float incentive = mine - acceleration - (followed ? rules->politeness * loss : 0) - threshold;
-    return safe ? incentive : 0;
+    float incentive = mine - acceleration - rules->politeness * loss - threshold;
+    int clear = abm_imin(spare(rules, me, front_gap), spare(rules, behind, back_gap)) > 0;
+    return clear && abm_min(mine, theirs) > -rules->safe_braking ? incentive : 0;
 }
 
 /* All decide at once, so three things stop them from changing together, to and fro, for ever: the

@@ -15,13 +15,13 @@ typedef struct stretch {
     int truck[GROUP + 4], lane[GROUP + 4];
 } stretch;
 
-static inline void put_body(local stretch *near, int slot, body me, int lane) {
-    near->x[slot] = me.x, near->v[slot] = me.v;
-    near->truck[slot] = me.truck, near->lane[slot] = lane;
+static inline void put_body(local stretch *tile, int slot, body me, int lane) {
+    tile->x[slot] = me.x, tile->v[slot] = me.v;
+    tile->truck[slot] = me.truck, tile->lane[slot] = lane;
 }
 
-static inline body get_body(const local stretch *near, int slot) {
-    body me = {near->x[slot], near->v[slot], near->truck[slot]};
+static inline body get_body(const local stretch *tile, int slot) {
+    body me = {tile->x[slot], tile->v[slot], tile->truck[slot]};
     return me;
 }
 
@@ -36,28 +36,28 @@ static inline int scout(road all, abm_i64 next, int side, int start) {
     }
 }
 
-static inline void put_neighbours(local stretch *near, int slot, road all, abm_i64 next, int side,
+static inline void put_neighbours(local stretch *tile, int slot, road all, abm_i64 next, int side,
                                   int found) {
     vehicle neighbour = around(all, next);
     body other = nobody(neighbour.x, side);
     if (found != side * NOT_FOUND) other = body_of(around(all, next + found));
-    put_body(near, slot, body_of(neighbour), neighbour.lane);
-    put_body(near, slot + side, other, !neighbour.lane);
+    put_body(tile, slot, body_of(neighbour), neighbour.lane);
+    put_body(tile, slot + side, other, !neighbour.lane);
 }
 
 /* Stage two. A run is a row of vehicles in one lane. An xor of adjacent lanes marks where runs
  * start, a prefix sum numbers them, and a compaction lists their first slots. Gives the number of
  * my run. */
-static inline int list_runs(const local stretch *near, int count, local int *starts,
+static inline int list_runs(const local stretch *tile, int count, local int *starts,
                             local abm_u32 *scratch) {
     int item = (int)get_local_id(0), slot = item + 2;
-    int flips = item < count ? near->lane[slot] ^ near->lane[slot - 1] : 0;
+    int flips = item < count ? tile->lane[slot] ^ tile->lane[slot - 1] : 0;
     abm_u32 runs;
     int run = (int)abm_group_scan(scratch, (abm_u32)flips, &runs) + flips;
     if (flips) starts[run] = slot;
     if (item == 0) {
         starts[0] = 1;
-        if (near->lane[count + 2] != near->lane[count + 1]) starts[++runs] = count + 2;
+        if (tile->lane[count + 2] != tile->lane[count + 1]) starts[++runs] = count + 2;
         starts[runs + 1] = count + 3;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -66,7 +66,7 @@ static inline int list_runs(const local stretch *near, int count, local int *sta
 
 kernel void decide(ABM_IN(VEHICLE), driving rules, int leaving, global motion *motions,
                    global float *incentives, global tally *total) {
-    local stretch near;
+    local stretch tile;
     local int ahead, behind, starts[GROUP + 3];
     local abm_u32 scratch[GROUP];
     const road all = ROAD;
@@ -75,7 +75,7 @@ kernel void decide(ABM_IN(VEHICLE), driving rules, int leaving, global motion *m
 
     if (item == 0) ahead = NOT_FOUND, behind = -NOT_FOUND;
     if (item < count)
-        put_body(&near, item + 2, body_of(get_row(all, first + item)), all.lane[first + item]);
+        put_body(&tile, item + 2, body_of(get_row(all, first + item)), all.lane[first + item]);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (item < SCOUTS) {
         atomic_min(&ahead, scout(all, first + count, 1, item + 1));
@@ -83,21 +83,21 @@ kernel void decide(ABM_IN(VEHICLE), driving rules, int leaving, global motion *m
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (item == 0) {
-        put_neighbours(&near, count + 2, all, first + count, 1, ahead);
-        put_neighbours(&near, 1, all, first - 1, -1, behind);
+        put_neighbours(&tile, count + 2, all, first + count, 1, ahead);
+        put_neighbours(&tile, 1, all, first - 1, -1, behind);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    int run = list_runs(&near, count, starts, scratch);
+    int run = list_runs(&tile, count, starts, scratch);
     if (item >= count) return;
 
     int slot = item + 2, next_run = starts[run + 1];
-    body me = get_body(&near, slot);
-    body leader = get_body(&near, next_run > slot + 1 ? slot + 1 : starts[run + 2]);
+    body me = get_body(&tile, slot);
+    body leader = get_body(&tile, next_run > slot + 1 ? slot + 1 : starts[run + 2]);
     int gap = gap_to(&rules, me, leader);
     float acceleration = idm(&rules, me, gap, leader.v), incentive = 0;
-    if (near.lane[slot] == leaving && !all.wait[first + item])
-        incentive = mobil(&rules, me, acceleration, get_body(&near, starts[run] - 1),
-                          get_body(&near, next_run));
+    if (tile.lane[slot] == leaving && !all.wait[first + item])
+        incentive = mobil(&rules, me, acceleration, get_body(&tile, starts[run] - 1),
+                          get_body(&tile, next_run));
     motions[first + item] = follow(&rules, me, gap, acceleration);
     incentives[first + item] = incentive;
     if (gap < total[1].least_gap) atomic_min(&total->least_gap, gap);

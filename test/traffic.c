@@ -146,15 +146,15 @@ static void a_full_lane_spills_into_an_empty_one(void) {
 }
 
 static void the_far_end_of_a_long_ring_is_as_exact_as_its_start(void) {
-    const double far = 41940000;
-    vehicle cars[] = {car(10.001, 20, 0), car(80.002, 10, 0), car(far + 10.001, 20, 0),
-                      car(far + 80.002, 10, 0)};
+    const double end = 41940000;
+    vehicle cars[] = {car(10.001, 20, 0), car(80.002, 10, 0), car(end + 10.001, 20, 0),
+                      car(end + 80.002, 10, 0)};
     traffic_settings settings = paper_settings(4, 1);
-    settings.length = far + 3000;
+    settings.length = end + 3000;
     traffic t = listed_ring(settings, TRAFFIC_AUTO, cars);
     traffic_step(&t, 100);
     for (abm_u32 id = 0; id < 2; id++) {
-        CHECK_EQUAL(with_id(&t, id + 2).x - with_id(&t, id).x, traffic_ticks(far));
+        CHECK_EQUAL(with_id(&t, id + 2).x - with_id(&t, id).x, traffic_ticks(end));
         CHECK_EQUAL(with_id(&t, id + 2).v, with_id(&t, id).v);
     }
     test_close(t.sim);

@@ -6,6 +6,7 @@
 
 enum {
     BLOCK = TRAFFIC_BLOCK,
+    BATCH = 128,
     /* A margin has one lane's vehicles at a time, over two horizons: rivals, and those they see. */
     LONGEST_MARGIN = 2 * (HORIZON / METRE) / TRAFFIC_SHORTEST + 3,
     SLOTS = BLOCK + 2 * LONGEST_MARGIN + 4
@@ -25,16 +26,25 @@ typedef struct {
     block_notes *notes;
 } block_job;
 
-/* A block with its margins. Each lane lies between two nobodies; the one being left comes first. */
+typedef struct {
+    int first, end;
+} span;
+
+/* A block and its margins, by row. Rows count from the block's first, so some are below 0. */
+typedef struct {
+    road part;
+    const vehicle *behind, *ahead;
+    span rows;
+} window;
+
+/* The same by lane, the one being left first. A stand-in for nobody ends each lane and starts the
+ * second. */
 typedef struct {
     abm_i64 x[SLOTS];
-    float v[SLOTS];
-    int truck[SLOTS];
-    int ahead[SLOTS]; /* the slot of the next vehicle in the second lane */
-    int row[SLOTS];   /* from the block's first, so below 0 in the margin behind */
-    float acceleration[SLOTS], next_v[SLOTS], incentive[SLOTS];
-    int advance[SLOTS];
-    int first_end, second_end; /* where each lane's next vehicle goes */
+    float v[SLOTS], acceleration[SLOTS], next_v[SLOTS], incentive[SLOTS];
+    int truck[SLOTS], row[SLOTS], advance[SLOTS];
+    span whole[2], own[2]; /* each lane's slots, with and without the margins */
+    int first_row;
 } lanes;
 
 static int margin_room(const driving *rules) {
@@ -76,129 +86,141 @@ ABM_TASK(copy_margins, block_job) {
     size[1] = copy_margin(arg->all, last, 1, margin_of(arg, task, 1), arg->margin_room);
 }
 
-static inline void put_body(lanes *near, int slot, body me) {
-    near->x[slot] = me.x, near->v[slot] = me.v, near->truck[slot] = me.truck;
+static inline void put_body(lanes *deck, int slot, body me) {
+    deck->x[slot] = me.x, deck->v[slot] = me.v, deck->truck[slot] = me.truck;
 }
 
-static inline body get_body(const lanes *near, int slot) {
-    body me = {near->x[slot], near->v[slot], near->truck[slot]};
+static inline body get_body(const lanes *deck, int slot) {
+    body me = {deck->x[slot], deck->v[slot], deck->truck[slot]};
     return me;
 }
-
-static inline int deal(lanes *near, vehicle me, int row, int leaving) {
-    int stays = me.lane != leaving;
-    int slot = near->first_end + (-stays & (near->second_end - near->first_end));
-    put_body(near, slot, body_of(me));
-    near->ahead[slot] = near->second_end, near->row[slot] = row;
-    near->first_end += !stays, near->second_end += stays;
-    return slot;
-}
-
-/* A block and its margins, by row. */
-typedef struct {
-    road part;
-    const vehicle *behind, *ahead;
-    int first, end;
-} window;
 
 static inline vehicle row_in(const window *view, int row) {
     if (row < 0) return view->behind[-1 - row];
     return row < view->part.count ? get_row(view->part, row) : view->ahead[row - view->part.count];
 }
 
-static inline void deal_all(lanes *near, const window *view, int leaving, abm_u16 *slots) {
+/* Who is in which lane cannot be predicted, so this has no branch. */
+static inline void deal(lanes *deck, int *ends, vehicle me, int row, int leaving) {
+    int stays = (me.lane ^ leaving) & 1, slot = ends[0] + stays * (ends[1] - ends[0]);
+    put_body(deck, slot, body_of(me));
+    deck->row[slot] = row;
+    ends[0] += 1 - stays, ends[1] += stays;
+}
+
+static inline void deal_all(lanes *deck, const window *view, int leaving) {
     const road part = view->part;
-    int count = (int)part.count, leavers = 0;
-    for (int row = 0; row < count; row++) leavers += part.lane[row] == leaving;
-    for (int row = view->first; row < 0; row++) leavers += row_in(view, row).lane == leaving;
-    for (int row = count; row < view->end; row++) leavers += row_in(view, row).lane == leaving;
+    int count = (int)part.count, first = view->rows.first, end = view->rows.end, stayers = 0;
+    for (int row = first; row < 0; row++) stayers += (row_in(view, row).lane ^ leaving) & 1;
+    for (int row = 0; row < count; row++) stayers += (part.lane[row] ^ leaving) & 1;
+    for (int row = count; row < end; row++) stayers += (row_in(view, row).lane ^ leaving) & 1;
 
-    near->first_end = 0, near->second_end = leavers + 2;
-    for (int row = view->first; row < 0; row++) deal(near, row_in(view, row), row, leaving);
-    for (int row = 0; row < count; row++)
-        slots[row] = (abm_u16)deal(near, get_row(part, row), row, leaving);
-    for (int row = count; row < view->end; row++) deal(near, row_in(view, row), row, leaving);
+    int second = end - first - stayers + 2, ends[2] = {0, second};
+    for (int row = first; row < 0; row++) deal(deck, ends, row_in(view, row), row, leaving);
+    deck->own[0].first = ends[0], deck->own[1].first = ends[1];
+    for (int row = 0; row < count; row++) deal(deck, ends, get_row(part, row), row, leaving);
+    deck->own[0].end = ends[0], deck->own[1].end = ends[1];
+    for (int row = count; row < end; row++) deal(deck, ends, row_in(view, row), row, leaving);
 
-    body beyond = nobody(row_in(view, view->end - 1).x, 1);
-    put_body(near, near->first_end, beyond);
-    put_body(near, near->first_end + 1, nobody(row_in(view, view->first).x, -1));
-    put_body(near, near->second_end, beyond);
+    deck->whole[0] = (span){0, ends[0]}, deck->whole[1] = (span){second, ends[1]};
+    deck->first_row = first;
+    put_body(deck, second - 1, nobody(row_in(view, first).x, -1));
+    for (int i = 0; i < 2; i++) put_body(deck, ends[i], nobody(row_in(view, end - 1).x, 1));
 }
 
 /* Gives the least gap. */
-static inline int follow_leaders(lanes *near, const driving *rules, int first, int end) {
+static inline int follow_leaders(lanes *deck, const driving *rules, span lane) {
     int least_gap = HORIZON;
-    for (int slot = first; slot < end; slot++) {
-        body me = get_body(near, slot), leader = get_body(near, slot + 1);
+    for (int slot = lane.first; slot < lane.end; slot++) {
+        body me = get_body(deck, slot), leader = get_body(deck, slot + 1);
         int gap = gap_to(rules, me, leader);
         float acceleration = idm(rules, me, gap, leader.v);
         motion next = follow(rules, me, gap, acceleration);
-        near->acceleration[slot] = acceleration;
-        near->advance[slot] = next.advance, near->next_v[slot] = next.v;
+        deck->acceleration[slot] = acceleration;
+        deck->advance[slot] = next.advance, deck->next_v[slot] = next.v;
         least_gap = abm_imin(least_gap, gap);
     }
     return least_gap;
 }
 
-static inline void weigh_changes(lanes *near, const driving *rules) {
-    const int end = near->first_end;
-    ABM_VECTORISE
-    for (int slot = 0; slot < end; slot++) {
-        int ahead = near->ahead[slot];
-        near->incentive[slot] = mobil(rules, get_body(near, slot), near->acceleration[slot],
-                                      get_body(near, ahead - 1), get_body(near, ahead));
+/* The slot behind the gap beside me. Of the rows before mine, `slot` are in my lane. */
+static inline int beside(const lanes *deck, int slot) {
+    return deck->whole[1].first - 1 + (deck->row[slot] - deck->first_row - slot);
+}
+
+/* The two sides of a gap are adjacent slots, and copying them as pairs beats gathering them. */
+static inline void weigh_changes(lanes *deck, const driving *rules, int first, int count) {
+    abm_i64 x[BATCH][2];
+    float v[BATCH][2];
+    int truck[BATCH][2];
+    for (int i = 0; i < count; i++) {
+        int behind = beside(deck, first + i);
+        memcpy(x[i], &deck->x[behind], sizeof x[i]);
+        memcpy(v[i], &deck->v[behind], sizeof v[i]);
+        memcpy(truck[i], &deck->truck[behind], sizeof truck[i]);
+    }
+    for (int i = 0, slot = first; i < count; i++, slot++) {
+        body behind = {x[i][0], v[i][0], truck[i][0]}, ahead = {x[i][1], v[i][1], truck[i][1]};
+        deck->incentive[slot] =
+            mobil(rules, get_body(deck, slot), deck->acceleration[slot], behind, ahead);
     }
 }
 
+/* Lane changes and passes are rare. Vector code marks them, and this finds the next mark, or `end`.
+ */
+static inline int next_mark(const char *marks, int from, int end) {
+    const char *found = from < end ? memchr(marks + from, 1, (size_t)(end - from)) : NULL;
+    return found ? (int)(found - marks) : end;
+}
+
 /* Whether someone in sight, on one side of me, has the better claim to the same gap. */
-static inline int is_beaten(const lanes *near, const window *view, int me, int side) {
-    for (int slot = me + side; slot >= 0 && slot < near->first_end; slot += side) {
-        if (near->ahead[slot] != near->ahead[me]) return 0;
-        if (side * (near->x[slot] - near->x[me]) >= HORIZON) return 0;
-        vehicle rival = row_in(view, near->row[slot]);
-        if (!rival.wait && beats(near->incentive[slot], rival.id, near->incentive[me],
-                                 view->part.id[near->row[me]]))
+static inline int is_beaten(const lanes *deck, const window *view, int me, int side) {
+    for (int slot = me + side; slot >= 0 && slot < deck->whole[0].end; slot += side) {
+        if (beside(deck, slot) != beside(deck, me)) return 0;
+        if (side * (deck->x[slot] - deck->x[me]) >= HORIZON) return 0;
+        vehicle rival = row_in(view, deck->row[slot]);
+        if (!rival.wait && beats(deck->incentive[slot], rival.id, deck->incentive[me],
+                                 view->part.id[deck->row[me]]))
             return 1;
     }
     return 0;
 }
 
-/* Lists the block's rows that change lane, and gives how many. */
-static inline int pick_changers(const lanes *near, const window *view, abm_u16 *rows) {
-    int count = 0;
-    for (int slot = 0; slot < near->first_end; slot++) {
-        if (!(near->incentive[slot] > 0)) continue;
-        int row = near->row[slot];
-        if (row < 0 || row >= view->part.count || view->part.wait[row]) continue;
-        if (!is_beaten(near, view, slot, -1) && !is_beaten(near, view, slot, 1))
-            rows[count++] = (abm_u16)row;
-    }
-    return count;
-}
-
-/* Also lists the rows that are now behind an earlier one, and gives how many. */
-static inline int advance_all(road part, const lanes *near, const abm_u16 *slots, abm_u16 *passed) {
-    int count = 0;
-    abm_i64 front = 0;
-    for (int row = 0; row < part.count; row++) {
-        abm_i64 x = part.x[row] + near->advance[slots[row]];
-        part.x[row] = x, part.v[row] = near->next_v[slots[row]];
-        passed[count] = (abm_u16)row;
-        count += x < front;
-        front = x < front ? front : x;
+/* Gives how many changed. */
+static inline int change_lanes(const lanes *deck, const window *view, int wait_steps) {
+    const road part = view->part;
+    const int first = deck->own[0].first, count = deck->own[0].end - first;
+    char keen[BLOCK];
+    int winners[BLOCK], changes = 0;
+    for (int i = 0; i < count; i++) keen[i] = deck->incentive[first + i] > 0;
+    for (int i = -1; (i = next_mark(keen, i + 1, count)) < count;) {
+        int slot = first + i, row = deck->row[slot];
+        if (!part.wait[row] && !is_beaten(deck, view, slot, -1) && !is_beaten(deck, view, slot, 1))
+            winners[changes++] = row;
     }
     for (int row = 0; row < part.count; row++)
         part.wait[row] = (abm_u16)(part.wait[row] - (part.wait[row] > 0));
-    return count;
+    for (int i = 0; i < changes; i++)
+        part.lane[winners[i]] ^= 1, part.wait[winners[i]] = (abm_u16)wait_steps;
+    return changes;
+}
+
+static inline void advance(road part, const lanes *deck, span lane) {
+    for (int slot = lane.first; slot < lane.end; slot++) {
+        int row = deck->row[slot];
+        part.x[row] = deck->x[slot] + deck->advance[slot], part.v[row] = deck->next_v[slot];
+    }
 }
 
 /* An insertion sort. Gives how many joints between groups were crossed, as OpenCL would merge. */
-static inline int sink_passed(road part, const abm_u16 *passed, int count) {
+static inline int sort_block(road part) {
+    const int count = (int)part.count;
+    char passed[BLOCK];
     abm_u64 crossed = 0;
-    for (int i = 0; i < count; i++) {
-        abm_u64 to = (abm_u64)sink(part, 0, passed[i]);
-        crossed |= ((abm_u64)1 << passed[i] / GROUP) - ((abm_u64)1 << to / GROUP);
-    }
+    for (int row = 1; row < count; row++) passed[row] = part.x[row - 1] > part.x[row];
+    for (int row = 0; (row = next_mark(passed, row + 1, count)) < count;)
+        for (; row < count && part.x[row - 1] > part.x[row]; row++)
+            crossed |= (1u << row / GROUP) - (1u << sink(part, 0, row) / GROUP);
     return abm_popcount(crossed);
 }
 
@@ -206,23 +228,20 @@ ABM_TASK(move_block, block_job) {
     const driving rules = arg->rules;
     const road part = block_of(arg->all, task);
     block_notes *notes = &arg->notes[task];
-    const window view = {part, margin_of(arg, task, 0), margin_of(arg, task, 1),
-                         -notes->margin_size[0], (int)part.count + notes->margin_size[1]};
-    lanes near;
-    abm_u16 slots[BLOCK], rows[BLOCK];
+    const span rows = {-notes->margin_size[0], (int)part.count + notes->margin_size[1]};
+    const window view = {part, margin_of(arg, task, 0), margin_of(arg, task, 1), rows};
+    tally result = {HORIZON, 0, 0};
+    lanes deck;
 
-    deal_all(&near, &view, arg->leaving, slots);
-    int least_gap = abm_imin(follow_leaders(&near, &rules, 0, near.first_end),
-                             follow_leaders(&near, &rules, near.first_end + 2, near.second_end));
-    weigh_changes(&near, &rules);
-    int changers = pick_changers(&near, &view, rows);
-    for (int i = 0; i < changers; i++) { /* advance_all counts the wait down */
-        part.lane[rows[i]] ^= 1;
-        part.wait[rows[i]] = (abm_u16)(rules.wait_steps + 1);
-    }
-    int passed = advance_all(part, &near, slots, rows);
-    int merges = arg->sorted ? sink_passed(part, rows, passed) : 0;
-    notes->result = (tally){least_gap, (abm_u32)changers, (abm_u32)merges};
+    deal_all(&deck, &view, arg->leaving);
+    for (int i = 0; i < 2; i++)
+        result.least_gap = abm_imin(result.least_gap, follow_leaders(&deck, &rules, deck.whole[i]));
+    for (int first = 0; first < deck.whole[0].end; first += BATCH)
+        weigh_changes(&deck, &rules, first, abm_imin(deck.whole[0].end - first, BATCH));
+    result.lane_changes = (abm_u32)change_lanes(&deck, &view, rules.wait_steps);
+    for (int i = 0; i < 2; i++) advance(part, &deck, deck.own[i]);
+    if (arg->sorted) result.merges = (abm_u32)sort_block(part);
+    notes->result = result;
 }
 
 ABM_END
