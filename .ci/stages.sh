@@ -68,7 +68,7 @@ stage_rusticl() {
 # Oclgrind exits with 0 whatever it finds, and writes its findings among a test's output.
 stage_oclgrind() {
     export OCLGRIND_BUILD_OPTIONS=-cl-opt-disable OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1
-    OCL_ICD_VENDORS=$(dpkg -L liboclgrind-21.10 | grep 'rt-icd.so$') TEST_ON=opencl \
+    OCL_ICD_VENDORS=/usr/lib/oclgrind/liboclgrind-rt-icd.so TEST_ON=opencl \
         with_gcc test TEST="$PORTABLE" 2>&1 | tee "$OUT/oclgrind.txt"
     ! grep -q -E 'Kernel:|Oclgrind' "$OUT/oclgrind.txt"
 }
@@ -92,8 +92,11 @@ stage_warnings() { clang $STRICT -I. -fsyntax-only $(files '\.c$'); }
 
 # One process a file: in a second, clang-tidy 14's analyser no longer knows va_start.
 stage_tidy() {
-    files '^demos/.*\.c$' | xargs -I{} clang-tidy --quiet {} -- -I. -std=c99
-    files '^test/.*\.c$' | xargs -I{} clang-tidy --quiet --checks='-clang-analyzer-*' {} -- -I. -std=c99
+    {
+        echo abm.h -- -x c -DABM_IMPLEMENTATION
+        files '^demos/.*\.c$' | sed 's/$/ --/'
+        files '^test/.*\.c$' | sed 's/$/ --checks=-clang-analyzer-* --/'
+    } | sed 's/$/ -I. -std=c99/' | xargs -L 1 clang-tidy --quiet 2>&1 | sed '/generated.$/d'
 }
 
 stage_format() { clang-format --dry-run -Werror -ferror-limit=1 $(files '\.(c|h|cl)$'); }

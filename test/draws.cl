@@ -1,8 +1,9 @@
 ABM_BEGIN
+// clang-format off
 #define SAMPLE(F) \
-    F(abm_u64, bits) \
-    F(float, uniform) F(float, normal) F(float, exponential) F(int, below) F(int, binomial) \
-        F(int, poisson)
+    F(abm_u64, bits) F(float, uniform) F(float, normal) F(float, exponential) F(int, below) \
+    F(int, binomial) F(int, poisson)
+// clang-format on
 ABM_TYPE(sample, SAMPLE)
 
 typedef struct {

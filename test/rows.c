@@ -124,7 +124,7 @@ static void a_rule_sees_the_old_state_its_params_and_its_buffers(void) {
 }
 
 static void check_sort(abm_sim *sim, int n, int field, abm_sort_method method) {
-    invent(n, (uint64_t)(n + field + 1));
+    invent(n, (uint64_t)n + 1);
     abm_table *rows = load(sim, n);
     abm_sort(rows, fields[field].name, method);
     sort_range(0, n, field);

@@ -1,8 +1,10 @@
 ABM_BEGIN
+// clang-format off
 #define ITEM(F) \
-    F(abm_i8, i8) \
-    F(abm_i16, i16) F(int, i32) F(abm_i64, i64) F(abm_u8, u8) F(abm_u16, u16) F(abm_u32, u32) \
-        F(abm_u64, u64) F(float, f32) F(int, order) ABM_ARRAY(F, abm_u16, load, 3)
+    F(abm_i8, i8) F(abm_i16, i16) F(int, i32) F(abm_i64, i64) F(abm_u8, u8) F(abm_u16, u16) \
+    F(abm_u32, u32) F(abm_u64, u64) F(float, f32) F(int, order) \
+    ABM_ARRAY(F, abm_u16, load, 3)
+// clang-format on
 ABM_TYPE(item, ITEM)
 
 typedef struct {

@@ -1,8 +1,9 @@
 ABM_BEGIN
+// clang-format off
 #define PROBE(F) \
-    F(float, x) \
-    F(float, y) ABM_ARRAY(F, float, maths, 8) F(float, cubic) F(float, gap) F(float, tiny) \
-        F(float, re) F(float, im)
+    F(float, x) F(float, y) ABM_ARRAY(F, float, maths, 8) F(float, cubic) F(float, gap) \
+    F(float, tiny) F(float, re) F(float, im)
+// clang-format on
 ABM_TYPE(probe, PROBE)
 
 /* A compiler that may contract fuses each of these products into its sum. */

@@ -85,6 +85,6 @@ static inline uint64_t test_random(uint64_t *state) {
 }
 
 static inline int test_between(uint64_t *state, int least, int most) {
-    return least + (int)((test_random(state) >> 32) % (uint64_t)(most - least + 1));
+    return least + (int)((test_random(state) >> 32) % (unsigned)(most - least + 1));
 }
 #endif
