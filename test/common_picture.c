@@ -27,7 +27,7 @@ static int take_symbol(reader *r, const int *lengths, int symbols) {
 /* One block with its own codes, whose lengths are not run-length coded. */
 static size_t inflate(reader *r, uint8_t *out, size_t room) {
     static const int order[] = {16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15};
-    int small[19] = {0}, lengths[320];
+    int small[19] = {0}, lengths[320] = {0};
     size_t size = 0;
     CHECK(take(r, 16) == 0x9C78 && take(r, 3) == 5);
     int literals = take(r, 5) + 257, distances = take(r, 5) + 1, count = take(r, 4) + 4;
@@ -72,7 +72,7 @@ static void deflate_round_trips(void) {
         if (!CHECK(picture_deflate(bytes, sizes[i], 100, &packed, &size))) return;
         reader r = {packed, 0};
         CHECK(inflate(&r, back, sizeof back) == sizes[i] && !memcmp(bytes, back, sizes[i]));
-        CHECK_EQUAL((r.bit + 7) / 8 + 4, size);
+        CHECK((r.bit + 7) / 8 + 4 == size);
         free(packed);
     }
 }
@@ -193,7 +193,7 @@ static void grids_scale_up_and_down(void) {
     canvas *c = picture_new(10, 10, 1, 0);
     int calls = 0;
     canvas_grid(c, canvas_bounds(c), 2, 2, cells);
-    for (int i = 0; i < 100; i++) CHECK_EQUAL(c->pixels[i], cells[i / 50 * 2 + i % 10 / 5]);
+    for (int i = 0; i < 100; i++) CHECK(c->pixels[i] == cells[i / 50 * 2 + i % 10 / 5]);
     canvas_grid_rows(c, canvas_bounds(c), 40, 1000000000, stripes, &calls);
     CHECK_EQUAL(calls, 40);
     CHECK_EQUAL(count_of(c, CANVAS_RED), 50);

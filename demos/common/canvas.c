@@ -237,7 +237,7 @@ void canvas_grid_rows(canvas *c, canvas_box box, int64_t width, int64_t height, 
     canvas_colour *colours = calloc((size_t)width, 1);
     int left = clamp(s.x, c->left, c->right), right = clamp(s.x + s.width, c->left, c->right);
     int bottom = clamp(s.y + s.height, c->top, c->bottom);
-    int64_t rows[SAMPLES], held = -1;
+    int64_t rows[SAMPLES] = {0}, held = -1;
     c->out_of_memory |= !colours;
     for (int y = clamp(s.y, c->top, c->bottom); colours && y < bottom; y++) {
         int count = cells_under(y, s.y, s.height, height, rows), mixed = 0, i = 0;

@@ -32,12 +32,12 @@ typedef struct {
 
 typedef struct {
     const char *name; /* without the dashes */
-    flag_type type;
     size_t offset, size, count;
     const char *choices;
     const char *value; /* the default, as it is typed; NULL leaves the field zero */
     double min, max;   /* both included; when both are 0, any value that fits the field */
-    int above_min;     /* leaves min itself out */
+    flag_type type;
+    int above_min; /* leaves min itself out */
     const char *unit, *help;
     const char *placeholder; /* for --help, if not N, X, WxH, FILE or TEXT */
     int tuning;              /* changes no result, so --resume takes it from the command line */

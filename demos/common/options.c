@@ -91,6 +91,7 @@ const flag *options_find(program *p, const char *name, size_t name_size) {
     }
     if (!nearest) program_refuse(p, "unknown flag --%.*s; --help lists them", shown, name);
     program_refuse(p, "unknown flag --%.*s; did you mean --%s?", shown, name, nearest->name);
+    return NULL;
 }
 
 const char *options_typed(const program *p, const char *name) {
@@ -230,9 +231,10 @@ void options_put_devices(void) {
     for (const abm_device_info *info = devices; info < devices + (count < MOST ? count : MOST);
          info++) {
         char line[400];
-        snprintf(line, sizeof line, "opencl:%-3d %-5s %5d %5.1f GiB  %s (%s)%s\n", info->index,
-                 info->is_gpu ? "GPU" : "other", info->units, (double)info->memory / 0x1p30,
-                 info->name, info->platform, info->same_bits ? "" : "; its floats may differ");
+        snprintf(line, sizeof line, "opencl:%-3d %-5s %5d %5.1f GiB  %.128s (%.64s)%s\n",
+                 info->index, info->is_gpu ? "GPU" : "other", info->units,
+                 (double)info->memory / 0x1p30, info->name, info->platform,
+                 info->same_bits ? "" : "; its floats may differ");
         text_put_plain(stdout, line);
     }
     if (count <= 0) flag_put_entry(stdout, "", "\nNo OpenCL device: " ABM_DRIVER_ADVICE ".");

@@ -25,8 +25,9 @@ static output classify(program *p, const char *path) {
         if (text_ends_with(path, o.format->ending)) return o.kind = OUTPUT_MODEL, o;
     o.format = NULL;
     if (desc->draw && text_ends_with(path, ".png")) return o.kind = OUTPUT_PNG, o;
-    if (desc->draw && !desc->run && text_ends_with(path, ".gif")) return o.kind = OUTPUT_GIF, o;
-    refuse_ending(p, path);
+    if (desc->draw && !desc->run && text_ends_with(path, ".gif")) o.kind = OUTPUT_GIF;
+    else refuse_ending(p, path);
+    return o;
 }
 
 /* A final state may replace the state that it came from. Nothing else may replace an input. */

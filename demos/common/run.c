@@ -132,9 +132,8 @@ void run_to_end(demo *d) {
 /* ---- Ending ---- */
 
 void run_draw(demo *d, canvas *c) {
-    program_need(d->program, c != NULL);
-    d->program->desc->draw(d, d->model, c);
-    program_need(d->program, !c->out_of_memory);
+    if (c) d->program->desc->draw(d, d->model, c);
+    program_need(d->program, c && !c->out_of_memory);
 }
 
 void run_summarise(demo *d) {
