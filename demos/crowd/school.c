@@ -1,0 +1,38 @@
+/* The built-in scene: a fire drill in a small school. Rooms and doors are separate rectangles. */
+#include "demos/crowd/venue.h"
+
+static const char text[] =
+    "plan MULTIPOLYGON (\n"
+    "  ((0 10, 36 10, 36 13, 0 13, 0 10)),                      # the corridor\n"
+    "  ((0 13.3, 8.7 13.3, 8.7 21, 0 21, 0 13.3)),              # four classrooms\n"
+    "  ((9 13.3, 17.7 13.3, 17.7 21, 9 21, 9 13.3)),\n"
+    "  ((18 13.3, 26.7 13.3, 26.7 21, 18 21, 18 13.3)),\n"
+    "  ((27 13.3, 36 13.3, 36 21, 27 21, 27 13.3)),\n"
+    "  ((6.5 13, 7.5 13, 7.5 13.3, 6.5 13.3, 6.5 13)),          # and their doors\n"
+    "  ((15.5 13, 16.5 13, 16.5 13.3, 15.5 13.3, 15.5 13)),\n"
+    "  ((19.5 13, 20.5 13, 20.5 13.3, 19.5 13.3, 19.5 13)),\n"
+    "  ((28.5 13, 29.5 13, 29.5 13.3, 28.5 13.3, 28.5 13)),\n"
+    "  ((0 0, 16 0, 16 9.7, 0 9.7, 0 0)),                       # the hall, with two doors\n"
+    "  ((3 9.7, 4.2 9.7, 4.2 10, 3 10, 3 9.7)),\n"
+    "  ((16 4, 16.3 4, 16.3 5.4, 16 5.4, 16 4)),\n"
+    "  ((16.3 0, 26.7 0, 26.7 10, 16.3 10, 16.3 0),             # the foyer, with pillars\n"
+    "   (19 6.5, 19.6 6.5, 19.6 7.1, 19 7.1, 19 6.5),\n"
+    "   (23.4 6.5, 24 6.5, 24 7.1, 23.4 7.1, 23.4 6.5)),\n"
+    "  ((27 0, 36 0, 36 9.7, 27 9.7, 27 0),                     # the library, with shelves\n"
+    "   (29 2, 34 2, 34 2.6, 29 2.6, 29 2), (29 4.5, 34 4.5, 34 5.1, 29 5.1, 29 4.5)),\n"
+    "  ((31 9.7, 32 9.7, 32 10, 31 10, 31 9.7)),\n"
+    "  ((20.7 -1.5, 22.3 -1.5, 22.3 0, 20.7 0, 20.7 -1.5)),     # three exits\n"
+    "  ((-1.5 11, 0 11, 0 12, -1.5 12, -1.5 11)),\n"
+    "  ((36 11, 37.5 11, 37.5 12, 36 12, 36 11)))\n"
+    "area classrooms 0 13.3 36 21\n"
+    "area hall 0 0 16 9.7\n"
+    "area library 27 0 36 9.7\n"
+    "area main 20.7 -1.5 22.3 -1\n"
+    "area west -1.5 11 -1 12\n"
+    "area east 37 11 37.5 12\n"
+    "goal out wait 0 to 10 goto main or west or east\n"
+    "people 140 in classrooms do out\n"
+    "people 230 in hall do out\n"
+    "people 30 in library do out\n";
+
+const scene_source venue_school = {"the built-in scene", text, sizeof text - 1, NULL, NULL};
