@@ -195,12 +195,14 @@ int main(int argc, char **argv) {
     static const demo_output outputs[] = {
         {".txt", "trajectories for PedPy, a frame for each --every steps", .append = append_frame},
         {0}};
+    static const flag kept[] = {{"stuck", FLAG_INT(model, is_stuck)}, {0}};
     static const demo_desc desc = {
         .name = "crowd",
         .about =
             "Pedestrians with goals find their way through a floor plan. The run ends when all have arrived.",
         .model_size = sizeof(model),
         .flags = flags,
+        .kept = kept,
         .keeps_inputs = 1,
         .outputs = outputs,
         .steps = 1000000,

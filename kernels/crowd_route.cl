@@ -9,15 +9,15 @@ typedef struct {
 } way_point;
 
 /* The point of a segment on my shortest way to `to`, but for the berth that I give to its ends. */
-static inline way_point cross_segment(const world *w, segment s, const pedestrian *me, vec to) {
+static inline way_point cross_segment(segment s, const pedestrian *me, vec to) {
     vec along = vec_from(s.a, s.b), p = vec_from(s.a, place_of(me)), q = vec_from(s.a, to);
     float before = abm_abs(vec_cross(along, p)) + 1e-6f,
           after = abm_abs(vec_cross(along, q)) + 1e-6f;
     float t = (vec_dot(along, p) * after + vec_dot(along, q) * before) /
               ((before + after) * (vec_dot(along, along) + 1e-9f));
     float end = 0.4f * me->berth / (vec_size(along) + 0.9f); /* up to 0.4 m, and under a half */
-    way_point point = {vec_step(s.a, along, abm_clamp(t, end, 1 - end)), 0, t > end && t < 1 - end};
-    return point;
+    way_point found = {vec_step(s.a, along, abm_clamp(t, end, 1 - end)), 0, t > end && t < 1 - end};
+    return found;
 }
 
 /* A portal's type is its list of segments: one, several between obstacles, or those turnstiles that
@@ -26,14 +26,14 @@ static inline way_point cross_portal(const world *w, int index, const pedestrian
                                      int kept) {
     vec from = place_of(me);
     int first = w->portals[index].first, count = w->portals[index].count;
-    way_point best = cross_segment(w, w->segments[first], me, to);
+    way_point best = cross_segment(w->segments[first], me, to);
     float shortest = 1e30f;
     best.segment = first;
     for (int s = first; s < first + count && count > 1; s++) {
-        way_point point = cross_segment(w, w->segments[s], me, to);
-        float way = vec_size(vec_from(from, point.at)) + vec_size(vec_from(point.at, to));
+        way_point found = cross_segment(w->segments[s], me, to);
+        float way = vec_size(vec_from(from, found.at)) + vec_size(vec_from(found.at, to));
         way -= s == kept ? 0.2f : 0.0f;
-        if (way < shortest) shortest = way, best = point, best.segment = s;
+        if (way < shortest) shortest = way, best = found, best.segment = s;
     }
     return best;
 }
@@ -66,14 +66,14 @@ static inline float route_seconds(const world *w, const pedestrian *me, int firs
     const float door_flow = 1.6f; /* people a metre and second */
     const float half_disc = 4.7f; /* people within 1 m of a door, in a jam */
     outlook o = look_along(w, first, me, NONE);
-    float near = vec_size(vec_from(place_of(me), o.first.at)), queueing = 0;
-    float metres =
-        near + vec_size(vec_from(o.first.at, o.second)) + vec_size(vec_from(o.second, o.third));
+    float to_portal = vec_size(vec_from(place_of(me), o.first.at)), queueing = 0;
+    float metres = to_portal + vec_size(vec_from(o.first.at, o.second)) +
+                   vec_size(vec_from(o.second, o.third));
     if (o.beyond != NONE)
         metres += vec_size(vec_from(o.third, w->legs[o.beyond].anchor)) + w->legs[o.beyond].rest;
     for (int i = first, n = 0; i != NONE && n < 64; i = w->legs[i].next, n++) {
         float people = (float)queue_get(w->queues, (abm_u64)w->legs[i].portal).people;
-        if (n == 0 && first == me->leg) people = abm_min(people, half_disc * near * near);
+        if (n == 0 && first == me->leg) people = abm_min(people, half_disc * to_portal * to_portal);
         if (n < 3) metres += w->portals[w->legs[i].portal].weight;
         queueing += people / (door_flow * w->legs[i].narrowest);
     }
@@ -114,10 +114,11 @@ static inline int leg_from_here(const world *w, const pedestrian *me) {
 }
 
 /* Whether a portal lets me into a region. A stride may also clip the corner of a third region, so
- * away from gates any region will do, if I can go on from it. */
+ * away from gates any region will do, if I can go on from it. Those who wait keep clear of gates.
+ */
 static inline int may_enter(const world *w, const pedestrian *me, int to) {
     region mine = w->regions[me->region];
-    int open = !mine.gated && !w->regions[to].gated;
+    int open = me->leg != NONE && !mine.gated && !w->regions[to].gated;
     for (int i = mine.first; i < mine.first + mine.count && !open; i++)
         open = w->portals[i].to == to && (w->portals[i].groups >> me->group & 1);
     if (me->leg == NONE) return open && !mine.gated;
@@ -141,7 +142,9 @@ static inline vec follow_route(const world *w, pedestrian *me, abm_view here) {
     vec across = vec_left(
         vec_unit(vec_of(me->right_x - me->left_x, me->right_y - me->left_y), vec_of(0, 0)));
     int onward = o.first.straight && vec_dot(vec_from(o.first.at, o.second), across) > past;
-    return vec_from(place_of(me), onward ? o.second : vec_step(o.first.at, across, past));
+    if (onward) return vec_from(place_of(me), o.second);
+    vec aim = vec_from(place_of(me), o.first.at);
+    return vec_size(aim) < 2 * past ? vec_step(aim, across, past) : aim;
 }
 
 ABM_END

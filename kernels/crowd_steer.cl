@@ -26,14 +26,15 @@ static inline int is_clear(const world *w, const pedestrian *me, vec way, float 
 }
 
 /* A: with an obstacle ahead, sweep left and right for a clear heading. The side that I already lean
- * to gets a head start. */
+ * to gets a head start. A wider turn need not be clear as far, or I would never enter a slot. */
 static inline vec avoid_obstacle(const world *w, pedestrian *me, vec way, float reach) {
     const float cosine = 0.98078528f, sine = 0.19509032f; /* of an eighth of a right angle */
     if (is_clear(w, me, way, reach)) return way;
     float side = vec_cross(way, course_of(me)) > 0 ? sine : -sine;
     vec mine = way, other = way;
     for (int n = 1; n <= 12; n++) {
-        if (n == 8) me->pace = 0.5f, reach = abm_min(reach, 0.3f);
+        if (n == 8) me->pace = 0.5f;
+        reach = abm_max(0.85f * reach, 0.1f);
         mine = vec_turn(mine, cosine, side);
         if (is_clear(w, me, mine, reach)) return mine;
         if (n < 3) continue;
@@ -100,13 +101,13 @@ static inline int is_wedged(const pedestrian *me, const senses *sensed) {
 static inline void steer(const world *w, pedestrian *me, const senses *sensed, vec aim,
                          abm_view here) {
     const crowd_params *p = w->params;
-    float far = vec_size(aim);
-    int walks = far > 1e-6f;
+    float way_to_go = vec_size(aim);
+    int walks = way_to_go > 1e-6f;
     vec course = vec_of(0, 0);
     me->pace = 1;
     if (walks) {
-        course =
-            avoid_obstacle(w, me, vec_of(aim.x / far, aim.y / far), abm_min(far, p->look_ahead));
+        course = avoid_obstacle(w, me, vec_of(aim.x / way_to_go, aim.y / way_to_go),
+                                abm_min(way_to_go, p->look_ahead));
         course = take_turn(w, me, course);
     }
     me->course_x = course.x, me->course_y = course.y;

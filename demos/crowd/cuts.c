@@ -137,16 +137,16 @@ static int by_reach(const void *first, const void *second) {
 }
 
 edge_list cut_floor(loader *l, edge_list walls, double passable) {
-    const point far = {1e6, 1e6};
+    const point afar = {1e6, 1e6};
     corner_list corners = {0};
     edge_list cuts = {0}, large = trace_loops(l, walls, passable, &corners);
     if (!corners.count) return cuts;
     for (corner *c = corners.at; c < corners.at + corners.count; c++)
-        c->reach = edge_length(shorten((edge){c->at, far}, c, large));
+        c->reach = edge_length(shorten((edge){c->at, afar}, c, large));
     qsort(corners.at, (size_t)corners.count, sizeof(corner), by_reach);
-    for (int i = 0; i < corners.count && corners.at[i].reach < far.x; i++) {
+    for (int i = 0; i < corners.count && corners.at[i].reach < afar.x; i++) {
         const corner *c = &corners.at[i];
-        edge cut = shorten(shorten((edge){c->at, far}, c, large), c, cuts);
+        edge cut = shorten(shorten((edge){c->at, afar}, c, large), c, cuts);
         if (edge_length(cut) > same_point && !is_settled(c, cut, cuts)) PUSH(l, cuts, cut);
     }
     return cuts;

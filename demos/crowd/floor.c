@@ -350,11 +350,11 @@ static void add_areas(loader *l, crowd_floor *f, const crowd_scene *scene) {
 }
 
 void floor_build(loader *l, crowd_floor *f, const crowd_scene *scene, double radius) {
-    point far = scene->plan.box.high;
+    point top = scene->plan.box.high;
     double length = 0;
     f->radius = radius;
-    f->size = (floor_size){(int)ceil(far.x + 1) * CELLS_A_METRE,
-                           (int)ceil(far.y + 1) * CELLS_A_METRE, scene->areas.count};
+    f->size = (floor_size){(int)ceil(top.x + 1) * CELLS_A_METRE,
+                           (int)ceil(top.y + 1) * CELLS_A_METRE, scene->areas.count};
     f->walls = shape_outline(l, &scene->plan);
     for (int i = 0; i < f->walls.count; i++) length += edge_length(f->walls.at[i]);
     if (length > LONGEST_OUTLINE)

@@ -5,8 +5,8 @@ ABM_BEGIN
 point portal_nearest(const crowd_floor *f, const portal *p, point target) {
     point best = to_point(f->segments.at[p->first].a);
     for (int i = 0; i < p->count; i++) {
-        point near = edge_nearest(to_edge(f->segments.at[p->first + i]), target);
-        if (apart(near, target) < apart(best, target)) best = near;
+        point found = edge_nearest(to_edge(f->segments.at[p->first + i]), target);
+        if (apart(found, target) < apart(best, target)) best = found;
     }
     return best;
 }

@@ -15,9 +15,9 @@ static int is_large(const scene_source *source) {
     static venue v;
     v = (venue){0};
     if (!setjmp(v.memory.escape)) scene_read(&v.memory, &v.scene, source);
-    point far = v.scene.plan.box.high;
+    point top = v.scene.plan.box.high;
     venue_free(&v);
-    return !v.memory.message[0] && (far.x * far.y > 2500 || v.scene.people > 500);
+    return !v.memory.message[0] && (top.x * top.y > 2500 || v.scene.people > 500);
 }
 
 static void check(const venue *v) {
