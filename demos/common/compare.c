@@ -33,7 +33,7 @@ static void start_twin(demo *twin, program *p) {
     run_start(twin);
 }
 
-int compare_run(program *p) {
+void compare_run(program *p) {
     demo d = {0}, twin = {0};
     abm_difference difference = {0};
     int64_t last_alike = -1, stride = p->common.every ? p->common.every : 1;
@@ -57,5 +57,5 @@ int compare_run(program *p) {
     if (difference.found) put_difference(&d, &difference, last_alike);
     run_end(&d), run_end(&twin);
     abm_close(d.sim), abm_close(twin.sim);
-    return difference.found ? STATUS_FAILED : 0;
+    p->is_spoilt |= difference.found;
 }

@@ -20,12 +20,19 @@ static void report(const char *message) {
     fflush(stderr);
 }
 
-DEMO_NORETURN static void leave(program *p, const char *label, int status, const char *format,
-                                va_list arguments) {
+/* Needs the lock. */
+static const char *compose(const program *p, const char *label, const char *format,
+                           va_list arguments) {
     static char message[16384]; /* room for a build log */
-    system_lock();              /* for good: of a sweep's threads, only the first speaks */
     int start = snprintf(message, sizeof message, "%.64s: %s", p->desc->name, label);
     vsnprintf(message + start, sizeof message - (size_t)start, format, arguments);
+    return message;
+}
+
+DEMO_NORETURN static void leave(program *p, const char *label, int status, const char *format,
+                                va_list arguments) {
+    system_lock(); /* for good: of a sweep's threads, only the first speaks */
+    const char *message = compose(p, label, format, arguments);
     fflush(stdout);
     system_leave_screen();
     program_clear_progress(p);
@@ -42,6 +49,17 @@ void program_refuse(program *p, const char *format, ...) { LEAVE(p, "", STATUS_R
 void program_fail(program *p, const char *format, ...) { LEAVE(p, "", STATUS_FAILED); }
 void demo_refuse(demo *d, const char *format, ...) { LEAVE(d->program, d->label, STATUS_REFUSED); }
 void demo_fail(demo *d, const char *format, ...) { LEAVE(d->program, d->label, STATUS_FAILED); }
+
+void demo_spoil(demo *d, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    system_lock();
+    d->program->is_spoilt = 1;
+    program_clear_progress(d->program);
+    if (ranks_mine() == 0) report(compose(d->program, d->label, format, arguments));
+    system_unlock();
+    va_end(arguments);
+}
 
 void program_need(program *p, int has_memory) {
     if (!has_memory) program_fail(p, "out of memory");
@@ -184,9 +202,8 @@ static void run_once(program *p) {
 static int run_program(program *p) {
     outputs_open(p);
     p->has_progress = !p->is_live && ranks_mine() == 0 && system_is_terminal(stderr);
-    if (p->common.compare) return compare_run(p);
-    (p->is_sweep ? sweep_run : run_once)(p);
-    return 0;
+    (p->common.compare ? compare_run : p->is_sweep ? sweep_run : run_once)(p);
+    return p->is_spoilt ? STATUS_FAILED : 0;
 }
 
 static void free_program(program *p) {

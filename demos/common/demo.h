@@ -103,10 +103,14 @@ const char *demo_read(demo *d, const char *path, size_t limit, size_t *size);
 DEMO_NORETURN void demo_refuse(demo *d, const char *format, ...) DEMO_PRINTF(2);
 DEMO_NORETURN void demo_fail(demo *d, const char *format, ...) DEMO_PRINTF(2);
 
+/* For summarise: reports a run that went wrong, such as a crowd that is stuck. Its files and
+ * summary are still written, and a sweep goes on, but the exit status will be 1. */
+void demo_spoil(demo *d, const char *format, ...) DEMO_PRINTF(2);
+
 /* Prints to standard output, except with --json, in a sweep, or on a rank above 0. */
 void demo_print(demo *d, const char *format, ...) DEMO_PRINTF(2);
 
-/* ---- Figures, for measure, summarise and run. Keys are string literals. ---- */
+/* ---- Figures, for measure, summarise and run. Keys and text are copied. ---- */
 
 void demo_integer(demo *d, const char *key, int64_t value);
 void demo_real(demo *d, const char *key, double value); /* NaN is null in JSON, empty in CSV */

@@ -20,9 +20,11 @@ int figures_add(figures *f, const char *key, figure_kind kind, const char *text,
         if (!grown) return 0;
         f->items = grown, f->room = f->room * 2 + 16;
     }
-    figure item = {key, kind, f->depth, malloc(strlen(text) + 1), number};
+    size_t text_size = strlen(text) + 1, key_size = key ? strlen(key) + 1 : 0;
+    figure item = {NULL, kind, f->depth, malloc(text_size + key_size), number};
     if (!item.text) return 0;
-    memcpy(item.text, text, strlen(text) + 1);
+    memcpy(item.text, text, text_size);
+    if (key) item.key = memcpy(item.text + text_size, key, key_size);
     const figure *earlier = figure_is_plain(&item) ? figures_find(f, key) : NULL;
     size_t at = earlier ? (size_t)(earlier - f->items) : f->count++;
     if (earlier) free(earlier->text);
@@ -69,13 +71,18 @@ void figures_put_json(FILE *out, const figures *f) {
 
 /* ---- History ---- */
 
+static int add_key(history *h, const char *key) {
+    char *copy = malloc(strlen(key) + 1);
+    if (copy) h->keys[h->columns++] = memcpy(copy, key, strlen(key) + 1);
+    return copy != NULL;
+}
+
 static int settle_keys(history *h, const figures *sample) {
-    if (!(h->keys = calloc(sample->count + 1, sizeof *h->keys))) return 0;
-    h->keys[h->columns++] = "step";
+    if (!(h->keys = calloc(sample->count + 1, sizeof *h->keys)) || !add_key(h, "step")) return 0;
     for (size_t i = 0; i < sample->count; i++) {
         const figure *item = &sample->items[i];
-        if (figure_is_plain(item) && item->kind == FIGURE_NUMBER && strcmp(item->key, "step") != 0)
-            h->keys[h->columns++] = item->key;
+        int is_column = figure_is_plain(item) && item->kind == FIGURE_NUMBER;
+        if (is_column && strcmp(item->key, "step") != 0 && !add_key(h, item->key)) return 0;
     }
     return 1;
 }
@@ -123,6 +130,7 @@ void history_put_cell(FILE *out, const history *h, const char *key, size_t sampl
 }
 
 void history_free(history *h) {
-    free((void *)h->keys), free(h->values);
+    for (size_t k = 0; k < h->columns; k++) free(h->keys[k]);
+    free(h->keys), free(h->values);
     memset(h, 0, sizeof *h);
 }

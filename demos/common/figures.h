@@ -12,7 +12,7 @@ typedef enum {
 } figure_kind;
 
 typedef struct {
-    const char *key; /* borrowed */
+    const char *key; /* in the same allocation as the text */
     figure_kind kind;
     int depth;
     char *text;    /* as it is printed; empty for null */
@@ -38,7 +38,7 @@ void figures_put_json(FILE *out, const figures *f);
 
 /* Samples of the numbers among the figures. The first sample settles the keys. */
 typedef struct {
-    const char **keys;
+    char **keys;
     double *values; /* column by column, `room` apart: the steps, then each key's values */
     size_t columns, count, room;
 } history;

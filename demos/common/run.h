@@ -50,7 +50,7 @@ typedef struct {
     char *save_target; /* where --save leads, past any links */
     input *inputs;
     int is_sweep, is_live, draws, samples;
-    int has_progress, progress_shown;
+    int is_spoilt, has_progress, progress_shown;
     double started, progress_time;
 } program;
 
@@ -140,5 +140,5 @@ void checkpoint_save(demo *d);
 
 void live_run(demo *d);
 void sweep_run(program *p);
-int compare_run(program *p); /* gives the exit status */
+void compare_run(program *p);
 #endif

@@ -94,7 +94,9 @@ void summary_put(const program *p, const figures *f) {
         if (is_shown(item) && !is_rate(item)) width = abm_imax(width, (int)strlen(item->key));
     for (const figure *item = f->items; item < f->items + f->count; item++) {
         if (!is_shown(item)) continue;
-        printf("%-*s  ", width, is_rate(item) ? "rate" : item->key);
+        const char *key = is_rate(item) ? "rate" : item->key;
+        text_put_plain(stdout, key);
+        printf("%*s", width + 2 - (int)strlen(key), "");
         put_value(p, item);
         putchar('\n');
     }

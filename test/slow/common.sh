@@ -22,6 +22,12 @@ a_model_may_stop_early() {
     equal "$(echo $(cat s.csv))" "step 0 3 6"
 }
 
+a_spoilt_run_costs_no_other() {
+    probe --sweep stop=0:2:1 --out runs.csv >/dev/null 2>err
+    equal "$? $(echo $(cut -d , -f 3,10 runs.csv))" "1 stop,gained 0,0 1,1 2,2"
+    equal "$(cat err)" "probe: run 0 --stop 0: it never started"
+}
+
 checkpoints_keep_fields_and_inputs() {
     printf abc >gain
     whole=$(probe --gain gain --steps 9 --json | key hash)
@@ -183,6 +189,7 @@ the_template_builds_elsewhere() {
 }
 
 run a_model_may_stop_early
+run a_spoilt_run_costs_no_other
 run checkpoints_keep_fields_and_inputs
 run inputs_are_limited_spared_and_read_once
 run compare_finds_the_first_difference

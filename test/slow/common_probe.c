@@ -35,7 +35,10 @@ static int64_t step(demo *d, void *user, int64_t steps) {
 }
 
 static void summarise(demo *d, void *user) {
-    demo_real(d, "gained", ((model *)user)->totals[1]);
+    model *m = user;
+    char *key = memcpy(demo_alloc(d, 7, 1), "gained", 7); /* gone before a sweep reports */
+    if (m->stop == 0) demo_spoil(d, "it never started");
+    demo_real(d, key, m->totals[1]);
     demo_integer(d, "builds", (int64_t)abm_get_counters(demo_sim(d)).builds);
 }
 
