@@ -179,8 +179,8 @@ static void summarise(demo *d, void *self) {
     demo_boolean(d, "stuck", m->is_stuck);
     if (!m->is_stuck) return;
     crowd_describe(&m->view, who, sizeof who);
-    demo_fail(d, "%lld people are stuck, and none has moved a metre for %g s:%s",
-              (long long)abm_count(m->people), m->give_up, who);
+    demo_spoil(d, "%lld people are stuck, and none has moved a metre for %g s:%s",
+               (long long)abm_count(m->people), m->give_up, who);
 }
 
 static void draw(demo *d, void *self, canvas *c) { crowd_draw(d, &((model *)self)->view, c); }
