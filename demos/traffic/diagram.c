@@ -2,6 +2,7 @@
 
 /* Metres from position 0 that the diagram and the close-up show of a long ring. */
 enum { LONGEST_SHOWN = 10000, CLOSE_UP = 400 };
+enum { LOOK_AHEAD = 250 * METRE }; /* a place with nobody this close ahead stays blank */
 
 static double ring_metres(const traffic *t) { return (double)t->rules.ring / METRE; }
 static double shown_metres(const traffic *t) { return fmin(ring_metres(t), LONGEST_SHOWN); }
@@ -28,12 +29,12 @@ static void fill_column(traffic_diagram *diagram, traffic *t, int64_t column) {
         double sum = 0, lanes = 0;
         for (int lane = 0; lane < 2; lane++) {
             vehicle me = around(all, next[lane]);
-            while (me.x < x || (me.lane != lane && me.x < x + HORIZON / 10))
+            while (me.x < x || (me.lane != lane && me.x < x + LOOK_AHEAD))
                 me = around(all, ++next[lane]);
-            if (me.x < x + HORIZON / 10) sum += me.v, lanes++;
+            if (me.x < x + LOOK_AHEAD) sum += me.v, lanes++;
         }
         diagram->speeds[(DIAGRAM_PLACES - 1 - place) * diagram->columns + column] =
-            lanes ? shade_of(t, sum / lanes) : CANVAS_PAPER;
+            lanes > 0 ? shade_of(t, sum / lanes) : CANVAS_PAPER;
     }
     traffic_unmap(t);
 }
@@ -50,7 +51,7 @@ static void draw_close_up(const traffic *t, road all, canvas *c, canvas_box box)
     canvas_text(c, box.x, box.y - 10, 14, CANVAS_LEFT, CANVAS_SLATE,
                 "the first %.0f m, driving to the right", shown);
     canvas_clip(c, box);
-    canvas_rect(c, box, CANVAS_SILVER);
+    canvas_rect(c, box, CANVAS_GREY);
     for (double x = box.x; x < box.x + box.width; x += 24)
         canvas_line(c, x, middle, x + 12, middle, 1, CANVAS_PAPER);
     int64_t row = traffic_origin(all), line = around(all, row).x / all.ring * all.ring;
@@ -71,7 +72,7 @@ static void draw_close_up(const traffic *t, road all, canvas *c, canvas_box box)
 /* Anticlockwise from the bottom, with lane 0 outside. A crowded ring shows a sample. */
 static void draw_ring(const traffic *t, road all, canvas *c, canvas_box box) {
     double x = box.x + box.width / 2, y = box.y + box.height / 2, radius = box.width / 2;
-    canvas_disc(c, x, y, radius, CANVAS_SILVER);
+    canvas_disc(c, x, y, radius, CANVAS_GREY);
     canvas_disc(c, x, y, radius - 26, CANVAS_PAPER);
     for (int64_t i = 0; i < all.count; i += 1 + all.count / 4000 * 2) {
         vehicle me = get_row(all, i);
