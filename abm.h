@@ -251,9 +251,11 @@ SECTIONS
 #define ABM_END ABM__PRAGMA(GCC pop_options)
 #define ABM_VECTORISE ABM__PRAGMA(GCC ivdep)
 #define ABM__LANE_LOOP ABM__PRAGMA(GCC ivdep)
-#define ABM__ROLLED ABM__PRAGMA(GCC unroll 1) /* halves the time that a pair rule takes to compile */
+#define ABM__ROLLED \
+    ABM__PRAGMA(GCC unroll 1) /* halves the time that a pair rule takes to compile */
 #define ABM__AVX512 \
-    __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,bmi2,popcnt,prefer-vector-width=512")))
+    __attribute__(( \
+        target("avx512f,avx512bw,avx512dq,avx512vl,bmi2,popcnt,prefer-vector-width=512")))
 #elif defined(_MSC_VER)
 #define ABM_BEGIN __pragma(fp_contract(off))
 #define ABM_END
@@ -522,7 +524,8 @@ enum { ABM__IDS, ABM__FLAGS, ABM__CLAIMED, ABM__LITTER, ABM__GOAL, ABM__X, ABM__
 enum { ABM__BEYOND_REACH = 1, ABM__LEFT_WORLD, ABM__UNKNOWN_KEY, ABM__OVERRUN, ABM__BAD_INDEX,
        ABM__NAN, ABM__UNLISTED };
 
-/* A table's geometry, laid out alike on the host and the device. A slot is an index into columns. */
+/* A table's geometry, laid out alike on the host and the device. A slot is an index into columns.
+ */
 typedef struct abm__shape {
     abm_i64 count;
     abm_i64 stride;   /* slots between an array field's elements */
@@ -630,7 +633,8 @@ ABM__FN abm_i64 abm_total(abm_view view) { return view.source->shape.count; }
 
 /* Gives `index`. Checked mode reports it, and gives 0, unless it is from 0 to below `bound`. */
 ABM__FN abm_i64 abm_within(abm_view here, abm_i64 index, abm_i64 bound) {
-    return abm__check(here, index >= 0 && index < bound, ABM__BAD_INDEX, (abm_u64)index) ? index : 0;
+    return abm__check(here, index >= 0 && index < bound, ABM__BAD_INDEX, (abm_u64)index) ? index
+                                                                                         : 0;
 }
 
 /* The coordinate inside the grid that `at` stands for, or -1 beyond a fixed edge. */
@@ -762,7 +766,8 @@ ABM__FN int abm_has(abm_view view, abm_u64 key) {
 
 ABM__FN abm_i64 abm__slot_of(abm_view view, abm_u64 key) {
     abm_i64 slot = abm__find(&view.source->shape, view.source->extra[ABM__IDS], key);
-    abm__check(view, slot != view.source->shape.nowhere || key == ABM_NOBODY, ABM__UNKNOWN_KEY, key);
+    abm__check(view, slot != view.source->shape.nowhere || key == ABM_NOBODY, ABM__UNKNOWN_KEY,
+               key);
     return slot;
 }
 
@@ -839,7 +844,8 @@ ABM__FN abm_u32 abm__scale(abm_u64 bits, abm_u32 n) {
     return (abm_u32)(((bits >> 32) * n + ((bits & 0xffffffffu) * n >> 32)) >> 32);
 }
 ABM__FN float abm__gaussian(abm_u64 bits) {
-    return abm_sqrt(-2 * abm_log(abm__open_unit(bits))) * abm_cos(2 * ABM_PI * abm__unit(bits << 32));
+    return abm_sqrt(-2 * abm_log(abm__open_unit(bits))) *
+           abm_cos(2 * ABM_PI * abm__unit(bits << 32));
 }
 
 /* 64 random bits. */
@@ -992,7 +998,8 @@ ABM__FN int abm__span_cell(abm__span span, int k) {
 
 /* Where the first member whose key is not below `key` stands in the index. */
 ABM__FN abm_u32 abm__rank_of(const abm__source *source, abm_u64 key) {
-    ABM_GLOBAL abm_u32 *start = abm__u32s(source->extra[ABM__STARTS]) + (key >> source->shape.shift);
+    ABM_GLOBAL abm_u32 *start =
+        abm__u32s(source->extra[ABM__STARTS]) + (key >> source->shape.shift);
     if (source->shape.shift == 0) return start[0];
     return (abm_u32)abm__lower_bound(source->extra[ABM__KEYS], start[0], start[1], key);
 }
@@ -1171,12 +1178,22 @@ ABM_END
 
 /* A `break` leaves `inside` set, which ends the outer loop too. */
 #define ABM_EACH(T, name, list) \
-    for (abm_list name##_at = list; !name##_at.inside && (name##_at.inside = abm__next(&name##_at));) \
+    for (abm_list name##_at = list; \
+         !name##_at.inside && (name##_at.inside = abm__next(&name##_at));) \
         for (T name = T##__load(name##_at.view.source, name##_at.slot); name##_at.inside; \
              name##_at.inside = 0, (void)name)
 
 typedef enum abm_scalar {
-    ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM_F32, ABM_F64
+    ABM_I8,
+    ABM_I16,
+    ABM_I32,
+    ABM_I64,
+    ABM_U8,
+    ABM_U16,
+    ABM_U32,
+    ABM_U64,
+    ABM_F32,
+    ABM_F64
 } abm_scalar;
 
 typedef struct abm__field {
@@ -1191,6 +1208,7 @@ typedef struct abm_type {
     int (*describe)(abm__field *fields); /* fills ABM__FIELDS at most, and gives the count */
 } abm_type;
 
+// clang-format off
 /* Each visitor has a twin for arrays. In them, `k` counts the columns. */
 #define ABM_ARRAY(F, T, name, length) F##_ARRAY(T, name, length)
 #define ABM__COLUMN(T, columns) ((T *)(columns)[k])
@@ -1523,7 +1541,8 @@ typedef struct abm__block {
                     const T me = T##__from_lane(&mine, lane); \
                     const abm__self self = abm__self_in(&frame, T##__where(&me), 0, ids[lane]); \
                     abm_pair pair = abm__pair(&others.shape, self.at, U##__where(&other), !plain); \
-                    int seen = abm__in_radius(&others.shape, self.at.role, pair) & (j != skip[lane]); \
+                    int seen = abm__in_radius(&others.shape, self.at.role, pair); \
+                    seen &= j != skip[lane]; \
                     if (!plain) { \
                         abm__limit nearest = {limit[lane], ties[lane]}; \
                         seen = abm__admit(&nearest, seen, pair.d2), ties[lane] = nearest.ties; \
@@ -1565,6 +1584,7 @@ typedef struct abm_task {
     ABM__CLONES(name) \
     ABM__UNUSED static const abm_task name = {ABM__LOOPS(name)}; \
     static inline void name##__body(const T *arg, abm_i64 task ABM__UNUSED)
+// clang-format on
 
 /* == [api] the host's functions ================================================================ */
 /* A call that fails gives a status other than ABM_OK, or NULL, and leaves a message. After a
@@ -1602,7 +1622,8 @@ typedef enum abm_status {
 
 /* Where a buffer lives on an OpenCL device. The CPU path has only ABM_CPU_RESIDENT. */
 typedef enum abm_scheme {
-    ABM_AUTO_SCHEME,  /* by the cost model if a usage is given; else copy-free where that is shared */
+    ABM_AUTO_SCHEME,  /* by the cost model if a usage is given; else copy-free where that is shared
+                       */
     ABM_COPIED,       /* device memory, with explicit copies both ways */
     ABM_CPU_RESIDENT, /* host memory, which kernels use directly */
     ABM_GPU_RESIDENT, /* device memory, which the host maps to write and to read */
@@ -1629,9 +1650,9 @@ typedef struct abm_desc {
     const char *device;
     int threads;        /* default: the cores that the process may use */
     const char *vector; /* at most "base", "avx2" or "avx512". Default: ABM_VECTOR, or the widest */
-    int fuse;           /* most steps to fuse; 1 for none. Default: ABM_FUSE, or as the cache suits */
-    const char *kernel_path;   /* folders, separated as in PATH. Default: ABM_KERNEL_PATH */
-    const abm_source *sources; /* ends with a NULL name, and must outlive the simulation */
+    int fuse; /* most steps to fuse; 1 for none. Default: ABM_FUSE, or as the cache suits */
+    const char *kernel_path;        /* folders, separated as in PATH. Default: ABM_KERNEL_PATH */
+    const abm_source *sources;      /* ends with a NULL name, and must outlive the simulation */
     const abm_bandwidth *bandwidth; /* figures for the cost model, instead of a calibration */
     /* With ABM_MPI, points to the MPI_Comm to cut places over. Every rank must then make the same
      * calls with the same arguments, and each gets the same results. */
@@ -1640,7 +1661,8 @@ typedef struct abm_desc {
     void (*on_error)(abm_status status, const char *message, void *user);
     void *(*allocate)(size_t size, void *user); /* both or neither; aligned as by malloc */
     void (*release)(void *memory, void *user);
-    /* Replaces the pool: call task(context, i) for each i below count, and return when all ended. */
+    /* Replaces the pool: call task(context, i) for each i below count, and return when all ended.
+     */
     void (*parallel_for)(void (*task)(void *context, int i), void *context, int count, void *user);
 } abm_desc;
 
@@ -1665,18 +1687,19 @@ ABM_API double abm_seconds(void);
 
 typedef struct abm_device_info {
     char name[128], platform[64];
-    char note[256];       /* why "auto" fell back to the CPU path, or "" */
-    int index;            /* N of "opencl:N", or -1 for the CPU path */
-    int is_gpu, units;    /* compute units, or threads */
+    char note[256];    /* why "auto" fell back to the CPU path, or "" */
+    int index;         /* N of "opencl:N", or -1 for the CPU path */
+    int is_gpu, units; /* compute units, or threads */
     int shares_memory, has_doubles;
-    int same_bits;        /* floats too keep the promise. abm_devices gives the driver's own word */
-    int rank, ranks;      /* under MPI; else 0 and 1 */
+    int same_bits;   /* floats too keep the promise. abm_devices gives the driver's own word */
+    int rank, ranks; /* under MPI; else 0 and 1 */
     abm_u64 memory, local_memory; /* bytes */
 } abm_device_info;
 
 #define ABM_DRIVER_ADVICE \
     "install your graphics card's driver, or PoCL to run on the processor (Debian and Ubuntu: " \
-    "pocl-opencl-icd). In a container, OCL_ICD_VENDORS must name a folder with the driver's .icd file"
+    "pocl-opencl-icd). In a container, OCL_ICD_VENDORS must name a folder with the " \
+    "driver's .icd file"
 
 /* Fills in up to `most` OpenCL devices, and gives how many there are. */
 ABM_API int abm_devices(abm_device_info *devices, int most);
@@ -1687,7 +1710,7 @@ ABM_API const abm_device_info *abm_device(const abm_sim *sim);
 /* Totals since the simulation opened. The CPU path copies and maps nothing. */
 typedef struct abm_counters {
     abm_u64 bytes_to_device, bytes_to_host, bytes_mapped;
-    abm_u64 bytes_held;      /* in buffers and columns now */
+    abm_u64 bytes_held; /* in buffers and columns now */
     abm_u64 launches, builds;
     double kernel_seconds, transfer_seconds, build_seconds;
 } abm_counters;
@@ -1707,15 +1730,15 @@ typedef enum abm_neighbourhood { ABM_MOORE, ABM_VON_NEUMANN } abm_neighbourhood;
 
 typedef struct abm_places_desc {
     const char *name;
-    int size[3];      /* places along x, y and z; 0 for an axis that is not there */
+    int size[3]; /* places along x, y and z; 0 for an axis that is not there */
     abm_edge edge[3];
-    int reach;        /* the farthest that a place rule looks along an axis. Default 1 */
+    int reach; /* the farthest that a place rule looks along an axis. Default 1 */
     abm_neighbourhood neighbourhood; /* for abm_neighbours, out to the reach */
     const int *offsets;              /* or list them: dx, dy, dz for each, within the reach */
     int offset_count;
-    int capacity;     /* agents a place; 0 for any number */
-    float low[3];     /* for agents in continuous space: where the grid starts */
-    float spacing;    /* and the side of a place. Default 1 */
+    int capacity;  /* agents a place; 0 for any number */
+    float low[3];  /* for agents in continuous space: where the grid starts */
+    float spacing; /* and the side of a place. Default 1 */
     abm_scheme scheme;
 } abm_places_desc;
 
@@ -1723,14 +1746,14 @@ typedef enum abm_spread { ABM_AT_RANDOM, ABM_EVENLY } abm_spread;
 
 typedef struct abm_agents_desc {
     const char *name;
-    abm_i64 count;      /* agents with zeros, but for their positions */
+    abm_i64 count; /* agents with zeros, but for their positions */
     abm_spread spread;
     const abm_rule *init; /* then run on them; it may set positions, which hold at once */
     const void *params;   /* for `init` */
-    abm_table *places;  /* the grid they are on. Or continuous space: */
+    abm_table *places;    /* the grid they are on. Or continuous space: */
     float low[3], size[3];
-    abm_edge edge[3];   /* ABM_FIXED or ABM_WRAP */
-    abm_i64 reserve;    /* up to this many, steps after the first allocate nothing on the CPU path */
+    abm_edge edge[3]; /* ABM_FIXED or ABM_WRAP */
+    abm_i64 reserve;  /* up to this many, steps after the first allocate nothing on the CPU path */
     abm_scheme scheme;
 } abm_agents_desc;
 
@@ -1821,7 +1844,11 @@ ABM_API abm_status abm_compare(abm_sim *a, abm_sim *b, abm_difference *differenc
 
 /* -- Algorithms on rows. They take any length, and are stable: all methods give one order -- */
 
-typedef enum abm_sort_method { ABM_RADIX_SORT, ABM_BITONIC_SORT, ABM_ODD_EVEN_SORT } abm_sort_method;
+typedef enum abm_sort_method {
+    ABM_RADIX_SORT,
+    ABM_BITONIC_SORT,
+    ABM_ODD_EVEN_SORT
+} abm_sort_method;
 
 /* Sorts whole rows by a field. Odd-even sort takes as many passes as the farthest row must move. */
 ABM_API abm_status abm_sort(abm_table *rows, const char *field, abm_sort_method method);
@@ -1855,9 +1882,9 @@ typedef struct abm_usage {
 } abm_usage;
 
 typedef struct abm_buffer_desc {
-    const char *name;  /* by which ABM_INPUT and ABM_OUTPUT find it */
-    size_t size;       /* bytes; may be 0 */
-    const void *data;  /* the first contents. Default: zeros */
+    const char *name; /* by which ABM_INPUT and ABM_OUTPUT find it */
+    size_t size;      /* bytes; may be 0 */
+    const void *data; /* the first contents. Default: zeros */
     abm_scheme scheme;
     abm_access access; /* by kernels: a hint with which the driver picks the fast bus */
     abm_usage usage;   /* for ABM_AUTO_SCHEME, which then calibrates if it has no figures */
@@ -1894,7 +1921,8 @@ ABM_API abm_status abm_swap(abm_table *rows);
 ABM_API abm_i64 abm_stride(const abm_table *table);
 
 /* Runs an ABM_TASK for each number below `count`, on the threads, and waits. */
-ABM_API abm_status abm_run_tasks(abm_sim *sim, const abm_task *task, abm_i64 count, const void *arg);
+ABM_API abm_status abm_run_tasks(abm_sim *sim, const abm_task *task, abm_i64 count,
+                                 const void *arg);
 
 /* One of: a buffer; the columns of rows or agents, for ABM_IN(FIELDS); their second buffers, for
  * ABM_OUT(FIELDS); a value and its size; or a size alone, for local memory. */
@@ -1909,15 +1937,16 @@ typedef struct abm_kernel {
     const char *file;   /* a .cl file, which may use the vocabulary and kernels/abm_group.cl */
     const char *source; /* or its text */
     const char *name;
-    abm_i64 items;      /* work-items, rounded up to whole groups. With 0 it is only built */
-    int group;          /* work-items a group. Default: up to 256 */
+    abm_i64 items; /* work-items, rounded up to whole groups. With 0 it is only built */
+    int group;     /* work-items a group. Default: up to 256 */
     abm_arg args[16];
 } abm_kernel;
 
 /* Queues a hand-written OpenCL kernel. */
 ABM_API abm_status abm_launch(abm_sim *sim, const abm_kernel *kernel);
 
-/* The cl_device_id, cl_context and cl_command_queue, and a buffer's cl_mem; NULL on the CPU path. */
+/* The cl_device_id, cl_context and cl_command_queue, and a buffer's cl_mem; NULL on the CPU path.
+ */
 typedef struct abm_native {
     void *device, *context, *queue;
 } abm_native;
@@ -2109,7 +2138,8 @@ static abm_u64 abm__hash_text(const char *text) {
 static void *abm__allocate_raw(abm_sim *sim, size_t size) {
     size = size ? size : 1;
     void *memory = sim->desc.allocate ? sim->desc.allocate(size, sim->desc.user) : malloc(size);
-    if (!memory) abm__report(sim, ABM_NO_MEMORY, "out of memory: cannot get %.0f bytes", (double)size);
+    if (!memory)
+        abm__report(sim, ABM_NO_MEMORY, "out of memory: cannot get %.0f bytes", (double)size);
     return memory;
 }
 
@@ -2148,7 +2178,8 @@ typedef struct abm__text {
 static char *abm__extend(abm__text *text, size_t size) {
     if (text->status) return NULL;
     if (!text->data || text->length + size >= text->room) {
-        char *larger = (char *)abm__allocate_raw(text->sim, text->room = 2 * (text->length + size) + 1);
+        char *larger =
+            (char *)abm__allocate_raw(text->sim, text->room = 2 * (text->length + size) + 1);
         if (!larger) return text->status = ABM_NO_MEMORY, (char *)NULL;
         if (text->data) memcpy(larger, text->data, text->length);
         abm__release(text->sim, text->data);
@@ -2366,7 +2397,8 @@ static void abm__take_tasks(abm__pool *pool) {
     }
 }
 
-/* Spins through the short gaps between a step's calls, then sleeps. Gives 0 when the pool closes. */
+/* Spins through the short gaps between a step's calls, then sleeps. Gives 0 when the pool closes.
+ */
 static int abm__await_work(abm__pool *pool) {
     double patience = abm_seconds() + 200e-6;
     for (int spin = 1; spin % 64 || abm_seconds() < patience; spin++) {
@@ -2514,7 +2546,8 @@ static void abm__run_user_tasks(const void *context, abm_i64 first, abm_i64 end)
     for (abm_i64 task = first; task < end; task++) tasks->loop(tasks->arg, &task);
 }
 
-ABM_API abm_status abm_run_tasks(abm_sim *sim, const abm_task *task, abm_i64 count, const void *arg) {
+ABM_API abm_status abm_run_tasks(abm_sim *sim, const abm_task *task, abm_i64 count,
+                                 const void *arg) {
     if (!sim) return ABM_INVALID;
     ABM__REQUIRE(sim, task && count >= 0 && count <= ABM__ROWS,
                  "abm_run_tasks needs a task and a count from 0 to 2^31 - 2^16");
@@ -2565,8 +2598,10 @@ static abm_status abm__broadcast(abm_sim *sim, void *data, abm_i64 size, int roo
 static abm_status abm__post(abm_sim *sim, int side, int rank, void *out, void *in, int size) {
     MPI_Request *requests = side ? sim->requests + 2 : sim->requests;
     rank = rank < 0 ? MPI_PROC_NULL : rank;
-    ABM__TRY(abm__mpi(sim, MPI_Irecv(in, size, MPI_BYTE, rank, !side, sim->communicator, requests)));
-    return abm__mpi(sim, MPI_Isend(out, size, MPI_BYTE, rank, side, sim->communicator, requests + 1));
+    ABM__TRY(
+        abm__mpi(sim, MPI_Irecv(in, size, MPI_BYTE, rank, !side, sim->communicator, requests)));
+    return abm__mpi(sim,
+                    MPI_Isend(out, size, MPI_BYTE, rank, side, sim->communicator, requests + 1));
 }
 #else /* one rank has nobody to wait for */
 #define abm__await_ranks(sim, count) ABM_OK
@@ -2712,14 +2747,15 @@ typedef struct abm__driver {
     abm__cl_platform platform;
     abm__cl_device id;
     abm_device_info info;
-    abm_u64 largest;  /* bytes in one buffer */
-    int rounds_well;  /* it can divide and take roots correctly, if asked */
-    int maps_device;  /* the host can map device memory */
+    abm_u64 largest;   /* bytes in one buffer */
+    int rounds_well;   /* it can divide and take roots correctly, if asked */
+    int maps_device;   /* the host can map device memory */
     int is_persistent; /* and AMD's flag asks for that */
 } abm__driver;
 
 /* A property that the driver does not give reads as zeros. */
-static abm_u64 abm__device_number(const abm__opencl *cl, abm__cl_device id, abm_u32 what, int wide) {
+static abm_u64 abm__device_number(const abm__opencl *cl, abm__cl_device id, abm_u32 what,
+                                  int wide) {
     abm_u64 large = 0;
     abm_u32 small_number = 0;
     cl->GetDeviceInfo(id, what, wide ? 8 : 4, wide ? (void *)&large : (void *)&small_number, NULL);
@@ -2740,7 +2776,8 @@ static void abm__describe_driver(const abm__opencl *cl, abm__driver *driver) {
     abm_u64 floats = abm__device_number(cl, driver->id, ABM__CL_DEVICE_SINGLE_FP_CONFIG, 1);
     info->is_gpu = (type & ABM__CL_DEVICE_TYPE_GPU) && !(type & ABM__CL_DEVICE_TYPE_CPU);
     info->units = (int)abm__device_number(cl, driver->id, ABM__CL_DEVICE_MAX_COMPUTE_UNITS, 0);
-    info->shares_memory = !!abm__device_number(cl, driver->id, ABM__CL_DEVICE_HOST_UNIFIED_MEMORY, 0);
+    info->shares_memory =
+        !!abm__device_number(cl, driver->id, ABM__CL_DEVICE_HOST_UNIFIED_MEMORY, 0);
     info->has_doubles = strstr(text, "cl_khr_fp64") != NULL;
     info->memory = abm__device_number(cl, driver->id, ABM__CL_DEVICE_GLOBAL_MEM_SIZE, 1);
     info->local_memory = abm__device_number(cl, driver->id, ABM__CL_DEVICE_LOCAL_MEM_SIZE, 1);
@@ -2902,7 +2939,8 @@ static abm_status abm__enqueue_box(abm__device *device, abm__kernel *kernel, con
 static abm_status abm__set_argument(abm__device *device, abm__kernel *kernel, abm_u32 *index,
                                     size_t size, const void *value) {
     int code = device->sim->cl->SetKernelArg(kernel->handle, (*index)++, size, value);
-    ABM__REQUIRE(device->sim, code > ABM__CL_INVALID_ARG_INDEX || code < ABM__CL_INVALID_KERNEL_ARGS,
+    ABM__REQUIRE(device->sim,
+                 code > ABM__CL_INVALID_ARG_INDEX || code < ABM__CL_INVALID_KERNEL_ARGS,
                  "argument %u does not fit the kernel %s (OpenCL error %d)", (unsigned)*index,
                  kernel->name, code);
     return abm__cl_status(device, code, "SetKernelArg");
@@ -2962,7 +3000,8 @@ static abm_status abm__find_source(abm__text *text, const char *name, const char
     abm__program_path(program);
     if (*program && abm__read_beside(text, program, base)) return text->status;
 #ifdef ABM_KERNEL_DIR
-    if (abm__read_source(text, ABM_KERNEL_DIR, strlen(ABM_KERNEL_DIR), "/", base)) return text->status;
+    if (abm__read_source(text, ABM_KERNEL_DIR, strlen(ABM_KERNEL_DIR), "/", base))
+        return text->status;
 #endif
     if (abm__read_source(text, hint, (size_t)(abm__base_name(hint) - hint), "", name) ||
         abm__read_beside(text, __FILE__, base))
@@ -2990,7 +3029,8 @@ static void abm__splice(abm__text *out, const char *text, const char *path, int 
     for (int line = 1; *text && !out->status; line++) {
         char name[256] = "";
         size_t length = strcspn(text, "\n");
-        if (*text == '#' && sscanf(text, "#include \"%255[^\"\n]", name) == 1 && strstr(name, ".cl")) {
+        if (*text == '#' && sscanf(text, "#include \"%255[^\"\n]", name) == 1 &&
+            strstr(name, ".cl")) {
             if (depth < 8 && strcmp(abm__base_name(name), abm__base_name(path)))
                 abm__splice_file(out, name, path, depth + 1);
             abm__mark_line(out, line + 1, path);
@@ -3012,8 +3052,8 @@ static void abm__splice_file(abm__text *out, const char *name, const char *hint,
 
 /* All that comes before a model on a device. */
 static void abm__print_vocabulary(abm__text *out, const abm__device *device, int checked) {
-    abm__print(out, "#define ABM__CHECKED %d\n#define ABM__GPU %d\n#define ABM__DOUBLES %d\n", checked,
-               device->driver.info.is_gpu, device->driver.info.has_doubles);
+    abm__print(out, "#define ABM__CHECKED %d\n#define ABM__GPU %d\n#define ABM__DOUBLES %d\n",
+               checked, device->driver.info.is_gpu, device->driver.info.has_doubles);
     abm__splice_file(out, "abm_rule.cl", "", 0);
     abm__mark_line(out, 1, "abm.h");
     abm__print(out, "%s\n%s\n%s\n%s\n%s\n", abm__maths_text, abm__handles_text, abm__requests_text,
@@ -3024,23 +3064,28 @@ static void abm__dump_source(const char *source) {
     const char *folder = getenv("ABM_DUMP");
     char path[ABM__PATH];
     if (!folder || !*folder) return;
-    snprintf(path, sizeof path, "%s/%016llx.cl", folder, (unsigned long long)abm__hash_text(source));
+    snprintf(path, sizeof path, "%s/%016llx.cl", folder,
+             (unsigned long long)abm__hash_text(source));
     FILE *file = abm__open_file(path, 1);
     if (file) fputs(source, file), fclose(file);
 }
 
-static abm_status abm__report_build(abm__device *device, abm__cl_program program, const char *what) {
+static abm_status abm__report_build(abm__device *device, abm__cl_program program,
+                                    const char *what) {
     abm_sim *sim = device->sim;
     size_t size = 0;
-    sim->cl->GetProgramBuildInfo(program, device->driver.id, ABM__CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    sim->cl->GetProgramBuildInfo(program, device->driver.id, ABM__CL_PROGRAM_BUILD_LOG, 0, NULL,
+                                 &size);
     char *log = (char *)abm__allocate(sim, size + 1);
     if (!log) return ABM_NO_MEMORY;
-    sim->cl->GetProgramBuildInfo(program, device->driver.id, ABM__CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    sim->cl->GetProgramBuildInfo(program, device->driver.id, ABM__CL_PROGRAM_BUILD_LOG, size, log,
+                                 NULL);
     const char *stale = strstr(log, "abm_program_expects"), *error = strstr(log, "error");
     int mismatch = stale && (!error || stale < error + strcspn(error, "\n"));
-    abm__report(sim, ABM_BUILD_FAILED, "%s %s %s%s:\n%.3500s", abm__base_name(what),
-                mismatch ? "no longer matches the program, so rebuild that. On" : "does not build on",
-                device->driver.info.name, device->driver.info.has_doubles ? "" : " (no doubles)", log);
+    abm__report(
+        sim, ABM_BUILD_FAILED, "%s %s %s%s:\n%.3500s", abm__base_name(what),
+        mismatch ? "no longer matches the program, so rebuild that. On" : "does not build on",
+        device->driver.info.name, device->driver.info.has_doubles ? "" : " (no doubles)", log);
     abm__release(sim, log);
     return ABM_BUILD_FAILED;
 }
@@ -3060,7 +3105,8 @@ static abm_status abm__compile(abm__device *device, abm__program *program, const
                             NULL, NULL);
     device->sim->counters.builds++;
     device->sim->counters.build_seconds += abm_seconds() - start;
-    if (code == ABM__CL_BUILD_PROGRAM_FAILURE) return abm__report_build(device, program->handle, what);
+    if (code == ABM__CL_BUILD_PROGRAM_FAILURE)
+        return abm__report_build(device, program->handle, what);
     return abm__cl_status(device, code, "BuildProgram");
 }
 
@@ -3080,7 +3126,8 @@ static void abm__free_program(abm_sim *sim, abm__program *program) {
 
 static abm__program *abm__find_program(abm__device *device, const void *owner, const char *key) {
     abm__program *program = device->programs;
-    while (program && (program->owner != owner || strcmp(program->key, key))) program = program->next;
+    while (program && (program->owner != owner || strcmp(program->key, key)))
+        program = program->next;
     return program;
 }
 
@@ -3088,7 +3135,8 @@ static abm__program *abm__find_program(abm__device *device, const void *owner, c
 static abm__program *abm__build(abm__device *device, const void *owner, const char *key,
                                 abm__text *source, const char *what) {
     abm_sim *sim = device->sim;
-    abm__program *program = source->status ? NULL : (abm__program *)abm__allocate(sim, sizeof *program);
+    abm__program *program =
+        source->status ? NULL : (abm__program *)abm__allocate(sim, sizeof *program);
     if (program && (program->key = abm__keep_text(sim, key)) != NULL &&
         !abm__compile(device, program, source->data, what)) {
         program->owner = owner, program->next = device->programs;
@@ -3148,7 +3196,9 @@ struct abm_buffer {
 };
 
 static void *abm__handle(const abm_buffer *buffer) { return buffer ? buffer->handle : NULL; }
-static abm__cl_memory abm__memory(const abm_buffer *buffer) { return (abm__cl_memory)buffer->handle; }
+static abm__cl_memory abm__memory(const abm_buffer *buffer) {
+    return (abm__cl_memory)buffer->handle;
+}
 static void abm__touch(abm_buffer *buffer) { buffer->written = ++buffer->device->sim->clock; }
 
 /* Sizes are doubles here, so that no product can overflow before it is checked. */
@@ -3217,7 +3267,8 @@ static void abm__drop(abm_buffer **owner) {
     abm__device *device = buffer->device;
     abm_sim *sim = device->sim;
     if (device->queue && buffer->is_mapped && !buffer->is_staged)
-        sim->cl->EnqueueUnmapMemObject(device->queue, abm__memory(buffer), buffer->mapping, 0, NULL, NULL);
+        sim->cl->EnqueueUnmapMemObject(device->queue, abm__memory(buffer), buffer->mapping, 0, NULL,
+                                       NULL);
     if (device->queue && buffer->handle) sim->cl->ReleaseMemObject(abm__memory(buffer));
     sim->mappings -= buffer->is_mapped;
     device->held -= buffer->size, sim->counters.bytes_held -= buffer->size;
@@ -3236,7 +3287,8 @@ static abm_status abm__new_buffer(abm__device *device, abm_buffer **owner, abm_i
     buffer->scheme = abm__possible_scheme(device, scheme);
     device->held += buffer->size, device->sim->counters.bytes_held += buffer->size;
     abm__touch(buffer);
-    abm_status status = device->queue ? abm__hold_on_device(buffer, access) : abm__hold_on_host(buffer);
+    abm_status status =
+        device->queue ? abm__hold_on_device(buffer, access) : abm__hold_on_host(buffer);
     if (status) abm__drop(owner);
     return status;
 }
@@ -3246,7 +3298,8 @@ static abm_status abm__need(abm__device *device, abm_buffer **owner, abm_i64 siz
     abm_i64 had = *owner ? (abm_i64)(*owner)->size : 0;
     if (*owner && had >= size) return ABM_OK;
     abm__drop(owner);
-    return abm__new_buffer(device, owner, abm__most(size, had + had / 4), ABM_AUTO_SCHEME, ABM_READ_WRITE);
+    return abm__new_buffer(device, owner, abm__most(size, had + had / 4), ABM_AUTO_SCHEME,
+                           ABM_READ_WRITE);
 }
 
 typedef struct abm__move {
@@ -3276,8 +3329,8 @@ static abm_status abm__put(abm_buffer *buffer, abm_i64 offset, abm_i64 size, con
         return abm__move_bytes(device->sim, (char *)buffer->handle + offset, from, size);
     ABM__TRY(abm__retire(device, 0));
     double start = abm_seconds();
-    ABM__TRY(ABM__CL(device, EnqueueWriteBuffer, device->queue, abm__memory(buffer), 1, (size_t)offset,
-                     (size_t)size, from, 0, NULL, NULL));
+    ABM__TRY(ABM__CL(device, EnqueueWriteBuffer, device->queue, abm__memory(buffer), 1,
+                     (size_t)offset, (size_t)size, from, 0, NULL, NULL));
     counters->bytes_to_device += (abm_u64)size, counters->transfer_seconds += abm_seconds() - start;
     return ABM_OK;
 }
@@ -3289,33 +3342,37 @@ static abm_status abm__fetch(abm_buffer *buffer, abm_i64 offset, abm_i64 size, v
         return abm__move_bytes(device->sim, to, (char *)buffer->handle + offset, size);
     ABM__TRY(abm__retire(device, 0));
     double start = abm_seconds();
-    ABM__TRY(ABM__CL(device, EnqueueReadBuffer, device->queue, abm__memory(buffer), 1, (size_t)offset,
-                     (size_t)size, to, 0, NULL, NULL));
+    ABM__TRY(ABM__CL(device, EnqueueReadBuffer, device->queue, abm__memory(buffer), 1,
+                     (size_t)offset, (size_t)size, to, 0, NULL, NULL));
     counters->bytes_to_host += (abm_u64)size, counters->transfer_seconds += abm_seconds() - start;
     return ABM_OK;
 }
 
 /* Within one device. The two ranges must not overlap. */
-static abm_status abm__copy(abm_buffer *to, abm_i64 at, abm_buffer *from, abm_i64 offset, abm_i64 size) {
+static abm_status abm__copy(abm_buffer *to, abm_i64 at, abm_buffer *from, abm_i64 offset,
+                            abm_i64 size) {
     abm__device *device = to->device;
     abm__touch(to);
     if (!size) return ABM_OK;
     if (!device->queue)
-        return abm__move_bytes(device->sim, (char *)to->handle + at, (char *)from->handle + offset, size);
+        return abm__move_bytes(device->sim, (char *)to->handle + at, (char *)from->handle + offset,
+                               size);
     return ABM__CL(device, EnqueueCopyBuffer, device->queue, abm__memory(from), abm__memory(to),
                    (size_t)offset, (size_t)at, (size_t)size, 0, NULL, NULL);
 }
 
-/* On a device, a few zeros are doubled again and again, which needs no kernel and no bulk transfer. */
+/* On a device, a few zeros are doubled again and again, which needs no kernel and no bulk transfer.
+ */
 static abm_status abm__clear(abm_buffer *buffer, abm_i64 offset, abm_i64 size) {
     static const char zeros[4096] = {0};
     abm__device *device = buffer->device;
     abm_i64 done = abm__least(size, (abm_i64)sizeof zeros);
     abm__touch(buffer);
     if (!size) return ABM_OK;
-    if (!device->queue) return abm__move_bytes(device->sim, (char *)buffer->handle + offset, NULL, size);
-    ABM__TRY(ABM__CL(device, EnqueueWriteBuffer, device->queue, abm__memory(buffer), 0, (size_t)offset,
-                     (size_t)done, zeros, 0, NULL, NULL));
+    if (!device->queue)
+        return abm__move_bytes(device->sim, (char *)buffer->handle + offset, NULL, size);
+    ABM__TRY(ABM__CL(device, EnqueueWriteBuffer, device->queue, abm__memory(buffer), 0,
+                     (size_t)offset, (size_t)done, zeros, 0, NULL, NULL));
     device->sim->counters.bytes_to_device += (abm_u64)done;
     for (; done < size; done *= 2)
         ABM__TRY(abm__copy(buffer, offset + done, buffer, offset, abm__least(done, size - done)));
@@ -3344,7 +3401,8 @@ static abm_status abm__map_copy(abm_buffer *buffer, abm_access access, size_t of
     return abm__fetch(buffer, (abm_i64)offset, (abm_i64)size, buffer->block);
 }
 
-static abm_status abm__map_direct(abm_buffer *buffer, abm_access access, size_t offset, size_t size) {
+static abm_status abm__map_direct(abm_buffer *buffer, abm_access access, size_t offset,
+                                  size_t size) {
     abm__device *device = buffer->device;
     abm_counters *counters = &device->sim->counters;
     abm_u64 flags = access == ABM_READ_ONLY    ? ABM__CL_MAP_READ
@@ -3353,8 +3411,8 @@ static abm_status abm__map_direct(abm_buffer *buffer, abm_access access, size_t 
     int code = 0;
     ABM__TRY(abm__retire(device, 0));
     double start = abm_seconds();
-    buffer->mapping = device->sim->cl->EnqueueMapBuffer(device->queue, abm__memory(buffer), 1, flags,
-                                                        offset, size, 0, NULL, NULL, &code);
+    buffer->mapping = device->sim->cl->EnqueueMapBuffer(device->queue, abm__memory(buffer), 1,
+                                                        flags, offset, size, 0, NULL, NULL, &code);
     ABM__TRY(abm__cl_status(device, code, "EnqueueMapBuffer"));
     counters->bytes_mapped += size, counters->transfer_seconds += abm_seconds() - start;
     return ABM_OK;
@@ -3373,9 +3431,9 @@ static abm_status abm__map(abm_buffer *buffer, abm_access access, size_t offset,
     ABM__REQUIRE(sim, offset <= buffer->size && size <= buffer->size - offset,
                  "cannot map %.0f bytes at %.0f of a buffer of %.0f", (double)size, (double)offset,
                  (double)buffer->size);
-    buffer->is_staged = buffer->device->queue &&
-                        (!size || buffer->scheme == ABM_COPIED ||
-                         (buffer->scheme == ABM_MIXED && access != ABM_WRITE_ONLY));
+    buffer->is_staged =
+        buffer->device->queue && (!size || buffer->scheme == ABM_COPIED ||
+                                  (buffer->scheme == ABM_MIXED && access != ABM_WRITE_ONLY));
     if (!buffer->device->queue) buffer->mapping = (char *)buffer->handle + offset;
     else if (buffer->is_staged) ABM__TRY(abm__map_copy(buffer, access, offset, size));
     else ABM__TRY(abm__map_direct(buffer, access, offset, size));
@@ -3404,7 +3462,8 @@ ABM_API abm_status abm_unmap(abm_buffer *buffer) {
     }
     buffer->is_mapped = 0, device->sim->mappings--;
     if (!device->queue || buffer->mapped_for == ABM_READ_ONLY) return ABM_OK;
-    return abm__put(buffer, (abm_i64)buffer->mapped_offset, (abm_i64)buffer->mapped_size, buffer->block);
+    return abm__put(buffer, (abm_i64)buffer->mapped_offset, (abm_i64)buffer->mapped_size,
+                    buffer->block);
 }
 
 /* A user's buffer as another device of the list sees it. */
@@ -3421,7 +3480,9 @@ static abm_status abm__replicate(abm_buffer *buffer, abm__device *device) {
 
 /* == [5] buffers: the cost model =============================================================== */
 
-static double abm__time_for(double bytes, double bandwidth) { return bytes > 0 ? bytes / bandwidth : 0; }
+static double abm__time_for(double bytes, double bandwidth) {
+    return bytes > 0 ? bytes / bandwidth : 0;
+}
 
 /* Each byte is written by the host before it is sent, and read after it is fetched. */
 static double abm__cost(const abm_bandwidth *b, abm_scheme scheme, abm_usage usage) {
@@ -3445,7 +3506,8 @@ static abm_scheme abm__cheapest(const abm_bandwidth *bandwidth, abm_usage usage,
 
 ABM_API double abm_predict(const abm_bandwidth *bandwidth, abm_scheme scheme, abm_usage usage) {
     if (!bandwidth || (unsigned)scheme > ABM_MIXED) return (double)abm__nan();
-    return abm__cost(bandwidth, scheme ? scheme : abm__cheapest(bandwidth, usage, ABM_MIXED), usage);
+    return abm__cost(bandwidth, scheme ? scheme : abm__cheapest(bandwidth, usage, ABM_MIXED),
+                     usage);
 }
 
 /* Kernels that need no file: the probe of section [12], and streams for the calibration. */
@@ -3485,7 +3547,8 @@ static abm_status abm__use_path(abm_buffer *buffer, int path, void *host) {
     if (path == ABM__SEND) return abm__put(buffer, 0, size, host);
     if (path == ABM__RETURN) return abm__fetch(buffer, 0, size, host);
     if (path >= ABM__GPU_WRITE && buffer->device->queue)
-        return abm__run_instrument(path == ABM__GPU_READ ? "abm__stream_in" : "abm__stream_out", buffer);
+        return abm__run_instrument(path == ABM__GPU_READ ? "abm__stream_in" : "abm__stream_out",
+                                   buffer);
     int writing = path == ABM__CPU_WRITE || path == ABM__GPU_WRITE;
     ABM__TRY(abm__map(buffer, writing ? ABM_WRITE_ONLY : ABM_READ_ONLY, 0, buffer->size));
     if (writing) memset(buffer->mapping, 1, buffer->size);
@@ -3494,11 +3557,13 @@ static abm_status abm__use_path(abm_buffer *buffer, int path, void *host) {
 }
 
 /* The best of a few tries, on more than a cache holds. `rates` has an entry a path. */
-static abm_status abm__measure_paths(abm__device *device, abm_scheme scheme, int paths, double *rates) {
+static abm_status abm__measure_paths(abm__device *device, abm_scheme scheme, int paths,
+                                     double *rates) {
     abm_i64 size = abm__least(64 << 20, (abm_i64)(device->driver.largest / 8) & ~(abm_i64)65535);
     abm_buffer *buffer = NULL;
     void *host = abm__allocate(device->sim, paths > ABM__SEND ? (size_t)size : 1);
-    abm_status status = host ? abm__new_buffer(device, &buffer, size, scheme, ABM_READ_WRITE) : ABM_NO_MEMORY;
+    abm_status status =
+        host ? abm__new_buffer(device, &buffer, size, scheme, ABM_READ_WRITE) : ABM_NO_MEMORY;
     if (!status) buffer->is_users = 1;
     for (int k = 0; k < 3 * paths && !status; k++) {
         double start = abm_seconds();
@@ -3519,7 +3584,7 @@ ABM_API abm_status abm_calibrate(abm_sim *sim, abm_bandwidth *bandwidth) {
     ABM__TRY(abm__check_open(sim));
     ABM__TRY(abm__measure_paths(sim->devices[0], ABM_CPU_RESIDENT, ABM__SEND, host));
     ABM__TRY(abm__measure_paths(sim->devices[0], ABM_GPU_RESIDENT, ABM__RETURN + 1, card));
-    abm_bandwidth measured = {card[ABM__SEND],     card[ABM__RETURN],    host[ABM__CPU_READ],
+    abm_bandwidth measured = {card[ABM__SEND],      card[ABM__RETURN],    host[ABM__CPU_READ],
                               host[ABM__CPU_WRITE], host[ABM__GPU_READ],  host[ABM__GPU_WRITE],
                               card[ABM__CPU_READ],  card[ABM__CPU_WRITE], card[ABM__GPU_READ],
                               card[ABM__GPU_WRITE]};
@@ -3533,10 +3598,12 @@ static abm_status abm__make_buffer(abm_sim *sim, const abm_buffer_desc *desc, ab
     abm_scheme scheme = desc->scheme;
     abm_usage usage = desc->usage;
     ABM__TRY(abm__check_scheme(sim, scheme));
-    ABM__REQUIRE(sim, (unsigned)desc->access <= ABM_WRITE_ONLY, "abm_buffer_desc.access is not valid");
+    ABM__REQUIRE(sim, (unsigned)desc->access <= ABM_WRITE_ONLY,
+                 "abm_buffer_desc.access is not valid");
     ABM__TRY(abm__check_room(device, (double)desc->size, (double)desc->size));
     for (abm_buffer *other = sim->buffers; other && desc->name && *desc->name; other = other->next)
-        ABM__REQUIRE(sim, strcmp(other->name, desc->name), "there is already a buffer \"%s\"", desc->name);
+        ABM__REQUIRE(sim, strcmp(other->name, desc->name), "there is already a buffer \"%s\"",
+                     desc->name);
     if (!scheme && device->queue && usage.sent + usage.read + usage.written + usage.fetched > 0) {
         if (!(sim->bandwidth.copy_to_device > 0)) ABM__TRY(abm_calibrate(sim, NULL));
         scheme = abm__cheapest(&sim->bandwidth, usage,
@@ -3579,7 +3646,8 @@ ABM_API void *abm_native_buffer(const abm_buffer *buffer) {
 /* == [5] buffers: passes ======================================================================= */
 /* A pass is one of the runtime's own kernels, written once: ABM__PASS(name, cost) { ... } runs for
  * each item `i`, on either back end. Its cost is a guess at the nanoseconds that an item takes. It
- * names its arguments with ABM__ARRAY and ABM__NUMBER, in the order in which ABM__RUN gives them. */
+ * names its arguments with ABM__ARRAY and ABM__NUMBER, in the order in which ABM__RUN gives them.
+ */
 
 // clang-format off
 ABM__SHARED(abm__passes_text,
@@ -3642,8 +3710,8 @@ static abm_status abm__run_args(abm__device *device, const abm__pass *pass, cons
     return abm__enqueue_box(device, kernel, size, 1, 1 + (abm_i64)(20000 / pass->cost));
 }
 
-static abm_status abm__run_pass(abm__device *device, const abm__pass *pass, abm_i64 first, abm_i64 end,
-                                const abm__shape *shape, abm_buffer *const *arrays,
+static abm_status abm__run_pass(abm__device *device, const abm__pass *pass, abm_i64 first,
+                                abm_i64 end, const abm__shape *shape, abm_buffer *const *arrays,
                                 const abm_i64 *numbers) {
     ABM__ZEROED(abm__args, args);
     args.given.first = first, args.given.end = end;
@@ -3653,7 +3721,8 @@ static abm_status abm__run_pass(abm__device *device, const abm__pass *pass, abm_
     return abm__run_args(device, pass, &args);
 }
 
-/* Runs a pass from item `first` to below `end`, or returns its failure. The lists are in brackets. */
+/* Runs a pass from item `first` to below `end`, or returns its failure. The lists are in brackets.
+ */
 #define ABM__LIST(...) __VA_ARGS__
 #define ABM__RUN(device, pass, first, end, shape, arrays, numbers) \
     do { \
@@ -3773,11 +3842,13 @@ static abm_status abm__read_field(abm_table *table, const abm__field *field, abm
                                              "bool", "_Bool",         "size_t",      NULL};
     abm_sim *sim = table->sim;
     for (const char *const *spelling = unportable; *spelling; spelling++)
-        ABM__REQUIRE(sim, strcmp(field->spelling, *spelling),
-                     "%s.%s is a %s, which differs between targets: use abm_i64, abm_u8 or their kin",
-                     table->type->name, field->name, *spelling);
+        ABM__REQUIRE(
+            sim, strcmp(field->spelling, *spelling),
+            "%s.%s is a %s, which differs between targets: use abm_i64, abm_u8 or their kin",
+            table->type->name, field->name, *spelling);
     ABM__REQUIRE(sim, field->size <= 8 && field->length >= 1 && field->length <= ABM__ELEMENTS,
-                 "%s.%s must be a number, or an array of up to 4,096", table->type->name, field->name);
+                 "%s.%s must be a number, or an array of up to 4,096", table->type->name,
+                 field->name);
     ABM__REQUIRE(sim, strlen(field->name) < ABM__NAME, "the name %s is too long", field->name);
     int scalar = abm__bit_length(field->size) - 1 + (field->is_signed ? ABM_I8 : ABM_U8);
     column->scalar = !field->is_float ? scalar : field->size == 4 ? ABM_F32 : ABM_F64;
@@ -3797,8 +3868,9 @@ static abm_status abm__new_table(abm_sim *sim, abm_table **made, const abm_type 
     ABM__TRY(abm__check_open(sim));
     ABM__REQUIRE(sim, type, "a table needs a type: &T_type, from ABM_TYPE(T, ...)");
     ABM__TRY(abm__check_scheme(sim, scheme));
-    ABM__REQUIRE(sim, role == ABM__PLACE || sim->device_count * sim->ranks == 1,
-                 "agents and rows live on one device and one rank; only places can be cut over more");
+    ABM__REQUIRE(
+        sim, role == ABM__PLACE || sim->device_count * sim->ranks == 1,
+        "agents and rows live on one device and one rank; only places can be cut over more");
     abm_table *table = *made = (abm_table *)abm__allocate(sim, sizeof *table);
     if (!table) return ABM_NO_MEMORY;
     table->sim = sim, table->type = type, table->role = role, table->scheme = scheme;
@@ -3905,7 +3977,8 @@ static abm_status abm__fill_larger(abm_table *table, abm__slab *larger) {
         abm_i64 width = table->columns[k].width;
         if (!width) continue;
         ABM__TRY(abm__need_column(table, larger, k, &larger->front[k]));
-        if (k < ABM__FIELDS && slab->back[k]) ABM__TRY(abm__need_column(table, larger, k, &larger->back[k]));
+        if (k < ABM__FIELDS && slab->back[k])
+            ABM__TRY(abm__need_column(table, larger, k, &larger->back[k]));
         for (abm_i64 e = 0; slab->front[k] && e < table->columns[k].length; e++)
             ABM__TRY(abm__copy(larger->front[k], e * larger->shape.stride * width, slab->front[k],
                                e * slab->shape.stride * width, table->count * width));
@@ -3917,10 +3990,12 @@ static abm_status abm__fill_larger(abm_table *table, abm__slab *larger) {
 static abm_status abm__reserve(abm_table *table, abm_i64 count) {
     abm__slab *slab = table->slabs, larger = *slab;
     if (count <= table->capacity && slab->front[0]) return ABM_OK;
-    abm_i64 capacity = abm__most(count, abm__least(table->capacity + table->capacity / 2, ABM__ROWS));
+    abm_i64 capacity =
+        abm__most(count, abm__least(table->capacity + table->capacity / 2, ABM__ROWS));
     ABM__TRY(abm__check_columns(table, slab->device, (double)capacity));
-    ABM__REQUIRE(table->sim, count <= ABM__ROWS, "\"%s\" cannot hold %lld %ss: the limit is 2^31 - 2^16",
-                 table->name, (long long)count, abm__noun(table));
+    ABM__REQUIRE(table->sim, count <= ABM__ROWS,
+                 "\"%s\" cannot hold %lld %ss: the limit is 2^31 - 2^16", table->name,
+                 (long long)count, abm__noun(table));
     memset(larger.front, 0, sizeof larger.front), memset(larger.back, 0, sizeof larger.back);
     larger.shape.stride = abm__round_up(capacity + 1, 64);
     larger.shape.nowhere = larger.shape.stride - 1;
@@ -3950,8 +4025,12 @@ ABM_API abm_table *abm_make_rows(abm_sim *sim, const abm_type *type, const abm_r
     return abm__adopt(table, status);
 }
 
-ABM_API abm_i64 abm_count(const abm_table *table) { return table ? table->count - table->removed : 0; }
-ABM_API abm_i64 abm_stride(const abm_table *table) { return table ? table->slabs->shape.stride : 0; }
+ABM_API abm_i64 abm_count(const abm_table *table) {
+    return table ? table->count - table->removed : 0;
+}
+ABM_API abm_i64 abm_stride(const abm_table *table) {
+    return table ? table->slabs->shape.stride : 0;
+}
 
 static int abm__field_number(const abm_table *table, const char *name) {
     for (int k = 0; k < table->fields; k++)
@@ -3963,9 +4042,10 @@ static abm_status abm__find_field(const abm_table *table, const char *name, int 
     char known[ABM__FIELDS * (ABM__NAME + 2)] = "";
     if ((*k = name ? abm__field_number(table, name) : -1) >= 0) return ABM_OK;
     for (int f = 0, at = 0; f < table->fields; f++)
-        at += snprintf(known + at, sizeof known - (size_t)at, f ? ", %s" : "%s", table->columns[f].name);
-    return ABM__FAIL(table->sim, ABM_INVALID, "\"%s\" has no field \"%.63s\": it has %s", table->name,
-                     name ? name : "", known);
+        at += snprintf(known + at, sizeof known - (size_t)at, f ? ", %s" : "%s",
+                       table->columns[f].name);
+    return ABM__FAIL(table->sim, ABM_INVALID, "\"%s\" has no field \"%.63s\": it has %s",
+                     table->name, name ? name : "", known);
 }
 
 /* For a field that must hold one number, which with `whole` is an integer. */
@@ -4009,7 +4089,8 @@ static abm_i64 abm__row_length(const abm__slab *slab) {
 static abm_i64 abm__row_slot(const abm__slab *slab, abm_i64 row) {
     const abm__shape *shape = &slab->shape;
     if (shape->dims < 3 || shape->role != ABM__PLACE) return shape->origin + row * shape->pitch[1];
-    return shape->origin + row % shape->size[1] * shape->pitch[1] + row / shape->size[1] * shape->pitch[2];
+    return shape->origin + row % shape->size[1] * shape->pitch[1] +
+           row / shape->size[1] * shape->pitch[2];
 }
 
 static void abm__copy_spaced(char *to, abm_i64 to_pitch, const char *from, abm_i64 from_pitch,
@@ -4024,11 +4105,12 @@ static void abm__copy_spaced(char *to, abm_i64 to_pitch, const char *from, abm_i
 }
 
 /* Place x of a row is bit x / words of word x % words. */
-static void abm__copy_bits(const abm__transfer *t, abm_u64 *row, abm_i64 words, abm_i64 x, abm_i64 count,
-                           char *host) {
+static void abm__copy_bits(const abm__transfer *t, abm_u64 *row, abm_i64 words, abm_i64 x,
+                           abm_i64 count, char *host) {
     for (abm_i64 word = x % words, bit = x / words; count > 0; word = 0, bit++)
         for (; word < words && count > 0; word++, count--, host += t->pitch) {
-            if (t->writing) row[word] = (row[word] & ~((abm_u64)1 << bit)) | (abm_u64)(*host != 0) << bit;
+            if (t->writing)
+                row[word] = (row[word] & ~((abm_u64)1 << bit)) | (abm_u64)(*host != 0) << bit;
             else *host = (char)(row[word] >> bit & 1);
         }
 }
@@ -4038,12 +4120,18 @@ static abm_status abm__transfer_piece(const abm__slab *slab, const abm__transfer
                                       abm_i64 end, char *host) {
     abm_i64 length = abm__row_length(slab), words = slab->shape.words, packed = slab->shape.packed;
     abm_i64 low = abm__row_slot(slab, first / length) + (packed ? 0 : first % length);
-    abm_i64 high = abm__row_slot(slab, (end - 1) / length) + (packed ? words : (end - 1) % length + 1);
+    abm_i64 high =
+        abm__row_slot(slab, (end - 1) / length) + (packed ? words : (end - 1) % length + 1);
     int whole = !packed && high - low == end - first;
     if (whole && t->pitch == t->width)
-        return t->writing ? abm__put(t->buffer, (t->plane + low) * t->width, (high - low) * t->width, host)
-                          : abm__fetch(t->buffer, (t->plane + low) * t->width, (high - low) * t->width, host);
-    ABM__TRY(abm__map(t->buffer, !t->writing ? ABM_READ_ONLY : whole ? ABM_WRITE_ONLY : ABM_READ_WRITE,
+        return t->writing
+                   ? abm__put(t->buffer, (t->plane + low) * t->width, (high - low) * t->width, host)
+                   : abm__fetch(t->buffer, (t->plane + low) * t->width, (high - low) * t->width,
+                                host);
+    ABM__TRY(abm__map(t->buffer,
+                      !t->writing ? ABM_READ_ONLY
+                      : whole     ? ABM_WRITE_ONLY
+                                  : ABM_READ_WRITE,
                       (size_t)((t->plane + low) * t->width), (size_t)((high - low) * t->width)));
     for (abm_i64 at = first, count; at < end; at += count, host += count * t->pitch) {
         abm_i64 x = at % length, slot = abm__row_slot(slab, at / length) + (packed ? 0 : x);
@@ -4064,17 +4152,21 @@ static abm_i64 abm__host_size(const abm_table *table, int k) {
 }
 
 /* Copies what this rank holds of a range of a column. Rows and agents may lie beyond the count. */
-static abm_status abm__transfer_column(abm_table *table, int k, abm_i64 first, abm_i64 count, void *values,
-                                       int how) {
+static abm_status abm__transfer_column(abm_table *table, int k, abm_i64 first, abm_i64 count,
+                                       void *values, int how) {
     const abm__column *column = &table->columns[k];
     abm_i64 size = abm__host_size(table, k), piece = 1 << 20;
     for (abm__slab *slab = table->slabs; slab < table->slabs + table->slab_count; slab++) {
-        abm__transfer t = {how & ABM__PAST ? slab->back[k] : slab->front[k], 0, column->width,
+        abm__transfer t = {how & ABM__PAST ? slab->back[k] : slab->front[k],
+                           0,
+                           column->width,
                            how & ABM__IN_STRUCTS ? (abm_i64)table->type->size : size,
                            (char *)values + (how & ABM__IN_STRUCTS ? column->offset : 0),
                            how & ABM__WRITING};
-        abm_i64 end = table->role == ABM__PLACE ? abm__least(first + count, slab->end) : first + count;
-        for (int e = 0; e < column->length; e++, t.plane += slab->shape.stride, t.host += size / column->length)
+        abm_i64 end =
+            table->role == ABM__PLACE ? abm__least(first + count, slab->end) : first + count;
+        for (int e = 0; e < column->length;
+             e++, t.plane += slab->shape.stride, t.host += size / column->length)
             for (abm_i64 at = abm__most(first, slab->first); at < end; at += piece)
                 ABM__TRY(abm__transfer_piece(slab, &t, at - slab->first,
                                              abm__least(at + piece, end) - slab->first,
@@ -4085,7 +4177,8 @@ static abm_status abm__transfer_column(abm_table *table, int k, abm_i64 first, a
 
 /* The first layer of a grid's slab `part`, of as many as there are devices or ranks. */
 static int abm__first_layer(const abm_table *grid, int part) {
-    return (int)((abm_i64)grid->slabs->shape.size[grid->axis] * part / (grid->sim->ranks * grid->slab_count));
+    return (int)((abm_i64)grid->slabs->shape.size[grid->axis] * part /
+                 (grid->sim->ranks * grid->slab_count));
 }
 
 /* After a read, every rank gets what the others hold. */
@@ -4099,36 +4192,40 @@ static abm_status abm__share_read(abm_table *table, abm_i64 first, abm_i64 count
         abm_i64 low = abm__most(first, layer * abm__first_layer(table, rank));
         abm_i64 high = abm__least(first + count, layer * abm__first_layer(table, rank + 1));
         if (low < high)
-            ABM__TRY(abm__broadcast(sim, (char *)values + (low - first) * size, (high - low) * size, rank));
+            ABM__TRY(abm__broadcast(sim, (char *)values + (low - first) * size, (high - low) * size,
+                                    rank));
     }
     return ABM_OK;
 }
 
-static abm_status abm__read_column(abm_table *table, int k, abm_i64 first, abm_i64 count, void *values,
-                                   int how) {
+static abm_status abm__read_column(abm_table *table, int k, abm_i64 first, abm_i64 count,
+                                   void *values, int how) {
     abm_status status = abm__transfer_column(table, k, first, count, values, how);
     return abm__share_read(table, first, count, values, abm__host_size(table, k), status);
 }
 
-static abm_status abm__transfer_structs(abm_table *table, abm_i64 first, abm_i64 count, const void *values,
-                                        int how) {
+static abm_status abm__transfer_structs(abm_table *table, abm_i64 first, abm_i64 count,
+                                        const void *values, int how) {
     abm_status status = ABM_OK;
     void *structs = (void *)(uintptr_t)values;
     if (!how) memset(structs, 0, (size_t)count * table->type->size);
     for (int k = 0; k < table->fields && !status; k++)
         status = abm__transfer_column(table, k, first, count, structs, how | ABM__IN_STRUCTS);
-    if (!how) return abm__share_read(table, first, count, structs, (abm_i64)table->type->size, status);
+    if (!how)
+        return abm__share_read(table, first, count, structs, (abm_i64)table->type->size, status);
     abm__changed(table, abm__all_fields(table));
     return abm__agree(table->sim, status);
 }
 
-/* From now on the field's second buffer keeps its earlier value, which starts as the present one. */
+/* From now on the field's second buffer keeps its earlier value, which starts as the present one.
+ */
 static abm_status abm__start_history(abm_table *grid, abm_u32 fields) {
     ABM__TRY(abm__need_backs(grid, fields &= ~grid->history));
     for (abm__slab *slab = grid->slabs; slab < grid->slabs + grid->slab_count; slab++)
         for (int k = 0; k < grid->fields; k++)
             if (abm__has_bit(fields, k))
-                ABM__TRY(abm__copy(slab->back[k], 0, slab->front[k], 0, (abm_i64)slab->front[k]->size));
+                ABM__TRY(
+                    abm__copy(slab->back[k], 0, slab->front[k], 0, (abm_i64)slab->front[k]->size));
     grid->history |= fields, grid->unshared |= fields;
     return ABM_OK;
 }
@@ -4187,35 +4284,41 @@ static abm_status abm__find_table(const abm__plan *plan, const char *name, const
     }
     for (int k = 0; k < 4; k++) {
         abm_table *table = plan->call->with[k];
-        ABM__REQUIRE(sim, !table || table->sim == sim, "abm_call.with has another simulation's table");
+        ABM__REQUIRE(sim, !table || table->sim == sim,
+                     "abm_call.with has another simulation's table");
         if (table && abm__same_type(table->type, type)) return *found = table, ABM_OK;
     }
     if (abm__same_type(plan->table->type, type)) return *found = plan->table, ABM_OK;
-    ABM__REQUIRE(sim, count, "rule %s needs a table of %s, and there is none", plan->rule->name, type->name);
-    ABM__REQUIRE(sim, count == 1, "rule %s has %d tables of %s to choose from: put one in abm_call.with",
+    ABM__REQUIRE(sim, count, "rule %s needs a table of %s, and there is none", plan->rule->name,
+                 type->name);
+    ABM__REQUIRE(sim, count == 1,
+                 "rule %s has %d tables of %s to choose from: put one in abm_call.with",
                  plan->rule->name, count, type->name);
     return ABM_OK;
 }
 
-static abm_status abm__find_array(const abm__plan *plan, const abm__clause *clause, abm_buffer **found) {
+static abm_status abm__find_array(const abm__plan *plan, const abm__clause *clause,
+                                  abm_buffer **found) {
     const abm_table *table = plan->table;
     abm_sim *sim = table->sim;
     abm_buffer *buffer = sim->buffers;
     while (buffer && strcmp(buffer->name, clause->name)) buffer = buffer->next;
-    ABM__REQUIRE(sim, buffer, "rule %s needs a buffer named \"%s\": see abm_make_buffer", plan->rule->name,
-                 clause->name);
+    ABM__REQUIRE(sim, buffer, "rule %s needs a buffer named \"%s\": see abm_make_buffer",
+                 plan->rule->name, clause->name);
     ABM__TRY(abm__check_unmapped(*found = buffer, buffer->name));
     for (int d = 1; d < sim->device_count; d++) ABM__TRY(abm__replicate(buffer, sim->devices[d]));
     if (clause->kind == ABM__INPUT) return ABM_OK;
     const abm__shape *shape = &table->slabs->shape;
     abm_i64 results = shape->packed ? table->count / shape->size[0] * shape->words : table->count;
     ABM__REQUIRE(sim, buffer->size / clause->size >= (abm_u64)results,
-                 "rule %s gives %lld results, and the buffer \"%s\" has room for %lld", plan->rule->name,
-                 (long long)results, clause->name, (long long)(buffer->size / clause->size));
+                 "rule %s gives %lld results, and the buffer \"%s\" has room for %lld",
+                 plan->rule->name, (long long)results, clause->name,
+                 (long long)(buffer->size / clause->size));
     return ABM_OK;
 }
 
-static abm_status abm__plan_clause(abm__plan *plan, const abm__clause *clause, abm__target *target) {
+static abm_status abm__plan_clause(abm__plan *plan, const abm__clause *clause,
+                                   abm__target *target) {
     abm_table *table = plan->table;
     int kind = clause->kind;
     memset(target, 0, sizeof *target);
@@ -4225,7 +4328,8 @@ static abm_status abm__plan_clause(abm__plan *plan, const abm__clause *clause, a
         ABM__TRY(abm__check_table(target->table));
         plan->sees_itself |= target->table == table;
         if (*clause->field)
-            ABM__TRY(abm__find_number(target->table, clause->field, kind == ABM__GROUP, &target->field));
+            ABM__TRY(
+                abm__find_number(target->table, clause->field, kind == ABM__GROUP, &target->field));
         if (*clause->into) ABM__TRY(abm__find_number(table, clause->into, 0, &target->into));
     }
     if (kind == ABM__WRITES || kind == ABM__HISTORY) {
@@ -4233,8 +4337,11 @@ static abm_status abm__plan_clause(abm__plan *plan, const abm__clause *clause, a
         *(kind == ABM__WRITES ? &plan->writes : &plan->history) |= 1u << (target->field & 31);
     }
     ABM__REQUIRE(table->sim, kind != ABM__PARAMS || plan->call->params,
-                 "rule %s needs abm_call.params, a pointer to its %s", plan->rule->name, clause->field);
-    return kind == ABM__INPUT || kind == ABM__OUTPUT ? abm__find_array(plan, clause, &target->buffer) : ABM_OK;
+                 "rule %s needs abm_call.params, a pointer to its %s", plan->rule->name,
+                 clause->field);
+    return kind == ABM__INPUT || kind == ABM__OUTPUT
+               ? abm__find_array(plan, clause, &target->buffer)
+               : ABM_OK;
 }
 
 static abm_status abm__find_record(abm_table *table, const char *name, abm__record **found) {
@@ -4242,7 +4349,8 @@ static abm_status abm__find_record(abm_table *table, const char *name, abm__reco
     while (*link && strcmp((*link)->name, name)) link = &(*link)->next;
     if ((*found = *link) != NULL) return ABM_OK;
     ABM__REQUIRE(table->sim, strlen(name) < ABM__NAME, "the name of rule %.99s is too long", name);
-    if (!(*found = *link = (abm__record *)abm__allocate(table->sim, sizeof **link))) return ABM_NO_MEMORY;
+    if (!(*found = *link = (abm__record *)abm__allocate(table->sim, sizeof **link)))
+        return ABM_NO_MEMORY;
     (*link)->key = abm__mix(abm__hash_text(name), (abm_u64)table->number);
     (*link)->cost = 1;
     return abm__keep_name(table->sim, (*link)->name, name);
@@ -4251,23 +4359,26 @@ static abm_status abm__find_record(abm_table *table, const char *name, abm__reco
 /* Finds all that a rule's clauses name. `allowed` has a bit for each kind that it may have. */
 static abm_status abm__make_plan(abm__plan *plan, abm_table *table, const abm_rule *rule,
                                  const abm_call *call, int allowed) {
-    static const char *const names[] = {"",       "GRID",   "READS",  "NEAR",  "GROUP",  "ADDS",
-                                        "CLAIMS", "SUMS",   "PARENT", "PARAMS", "INPUT", "OUTPUT",
-                                        "WRITES", "HISTORY", "ALONE", "DIES",  "JUMPS",  "SPAWNS"};
+    static const char *const names[] = {"",       "GRID",    "READS",  "NEAR",   "GROUP", "ADDS",
+                                        "CLAIMS", "SUMS",    "PARENT", "PARAMS", "INPUT", "OUTPUT",
+                                        "WRITES", "HISTORY", "ALONE",  "DIES",   "JUMPS", "SPAWNS"};
     memset(plan, 0, offsetof(abm__plan, targets));
     plan->table = table, plan->rule = rule, plan->call = call;
     ABM__REQUIRE(table->sim, abm__same_type(rule->type, table->type),
                  "rule %s is for the type %s, and \"%s\" holds %s", rule->name, rule->type->name,
                  table->name, table->type->name);
     for (const abm__clause *clause = rule->clauses; clause->kind; clause++) {
-        ABM__REQUIRE(table->sim, plan->clauses < ABM__CLAUSES, "rule %s has over 16 clauses", rule->name);
-        ABM__REQUIRE(table->sim, allowed >> clause->kind & 1, "rule %s cannot have ABM_%s on \"%s\" here",
-                     rule->name, names[clause->kind], table->name);
+        ABM__REQUIRE(table->sim, plan->clauses < ABM__CLAUSES, "rule %s has over 16 clauses",
+                     rule->name);
+        ABM__REQUIRE(table->sim, allowed >> clause->kind & 1,
+                     "rule %s cannot have ABM_%s on \"%s\" here", rule->name, names[clause->kind],
+                     table->name);
         ABM__TRY(abm__plan_clause(plan, clause, &plan->targets[plan->clauses++]));
     }
     if (!plan->writes) plan->writes = abm__all_fields(table);
     for (int d = 0; rule->checked && d < table->slab_count; d++)
-        ABM__TRY(abm__need_zeros(table->slabs[d].device, &table->slabs[d].device->fault, 24, ABM_AUTO_SCHEME));
+        ABM__TRY(abm__need_zeros(table->slabs[d].device, &table->slabs[d].device->fault, 24,
+                                 ABM_AUTO_SCHEME));
     return abm__find_record(table, rule->name, &plan->record);
 }
 
@@ -4298,15 +4409,19 @@ static void abm__bind_table(abm__source *source, const abm_table *table, int par
     source->extra[ABM__FAULT] = abm__handle(slab->device->fault);
 }
 
-static void abm__bind_index(abm__source *source, const abm__index *index, const abm_buffer *limits) {
+static void abm__bind_index(abm__source *source, const abm__index *index,
+                            const abm_buffer *limits) {
     abm__shape *shape = &source->shape;
-    shape->least = index->shape.least, shape->span = index->shape.span, shape->shift = index->shape.shift;
+    shape->least = index->shape.least, shape->span = index->shape.span,
+    shape->shift = index->shape.shift;
     shape->radius = index->shape.radius, shape->margin = index->shape.margin;
     shape->limited = limits != NULL;
     memcpy(shape->cells, index->shape.cells, sizeof shape->cells);
     memcpy(shape->density, index->shape.density, sizeof shape->density);
-    source->extra[ABM__ORDER] = index->order->handle, source->extra[ABM__STARTS] = index->starts->handle;
-    source->extra[ABM__KEYS] = abm__handle(index->keys), source->extra[ABM__LIMITS] = abm__handle(limits);
+    source->extra[ABM__ORDER] = index->order->handle,
+    source->extra[ABM__STARTS] = index->starts->handle;
+    source->extra[ABM__KEYS] = abm__handle(index->keys),
+    source->extra[ABM__LIMITS] = abm__handle(limits);
 }
 
 static void abm__bind_clause(abm__launch *launch, int c, int part) {
@@ -4319,7 +4434,8 @@ static void abm__bind_clause(abm__launch *launch, int c, int part) {
         source->column[0] = (part ? target->buffer->replicas[part] : target->buffer)->handle;
     if (!target->table) return;
     abm__bind_table(source, target->table, part);
-    if (memcmp(source->shape.size, own->shape.size, sizeof own->shape.size)) source->shape.reach = -1;
+    if (memcmp(source->shape.size, own->shape.size, sizeof own->shape.size))
+        source->shape.reach = -1;
     if (target->index) abm__bind_index(source, target->index, target->buffer);
     if (kind == ABM__PARENT) source->extra[ABM__LINKS] = target->buffer->handle;
     if (kind == ABM__ADDS) {
@@ -4342,12 +4458,14 @@ static void abm__bind(abm__launch *launch, const abm__plan *plan, int part) {
     if (plan->kinds >> ABM__ALONE & 1) own->shape.reach = 0;
     out->shape = own->shape;
     for (int k = 0; k < table->fields; k++)
-        out->column[k] = abm__has_bit(plan->flips | plan->history, k) ? table->slabs[part].back[k]->handle
-                                                                     : own->column[k];
+        out->column[k] = abm__has_bit(plan->flips | plan->history, k)
+                             ? table->slabs[part].back[k]->handle
+                             : own->column[k];
     for (int c = 0; c < plan->clauses; c++) abm__bind_clause(launch, c, part);
 }
 
-/* What a kernel takes of one source. It depends on the rule alone, so one kernel serves all calls. */
+/* What a kernel takes of one source. It depends on the rule alone, so one kernel serves all calls.
+ */
 typedef struct abm__intake {
     const abm_type *type;
     abm_u32 columns, extras;
@@ -4359,13 +4477,24 @@ static abm__intake abm__intake_of(const abm__plan *plan, int s) {
         INDEXED = KEYED | 1 << ABM__ORDER | 1 << ABM__STARTS | 1 << ABM__KEYS,
         NEARBY = INDEXED | 1 << ABM__LIMITS | 7 << ABM__X
     };
-    static const abm_u32 by_rule[] = {0, 1 << ABM__OFFSETS, 1 << ABM__IDS | 1 << ABM__FLAGS | 1 << ABM__LITTER,
+    static const abm_u32 by_rule[] = {0, 1 << ABM__OFFSETS,
+                                      1 << ABM__IDS | 1 << ABM__FLAGS | 1 << ABM__LITTER,
                                       1 << ABM__IDS | 1 << ABM__ORDER};
-    static const abm_u32 by_clause[] = {0, KEYED, KEYED, NEARBY, INDEXED, KEYED | 1 << ABM__TOTALS,
-                                        KEYED | 1 << ABM__FLAGS | 1 << ABM__CLAIMED, 0, 1 << ABM__LINKS};
+    static const abm_u32 by_clause[] = {0,
+                                        KEYED,
+                                        KEYED,
+                                        NEARBY,
+                                        INDEXED,
+                                        KEYED | 1 << ABM__TOTALS,
+                                        KEYED | 1 << ABM__FLAGS | 1 << ABM__CLAIMED,
+                                        0,
+                                        1 << ABM__LINKS};
     const abm_rule *rule = plan->rule;
     abm__field fields[ABM__FIELDS];
-    abm__intake intake = {s == ABM__OWN ? rule->type : s == ABM__OTHER ? rule->other : rule->sum, 0, 0};
+    abm__intake intake = {s == ABM__OWN     ? rule->type
+                          : s == ABM__OTHER ? rule->other
+                                            : rule->sum,
+                          0, 0};
     if (s == ABM__OWN) intake.extras = by_rule[rule->kind];
     if (s == ABM__OUT && !rule->sum) intake.columns = plan->writes | plan->history;
     if (s == ABM__OTHER && rule->other) intake.extras = INDEXED | 1 << ABM__LIMITS;
@@ -4396,8 +4525,10 @@ static void abm__print_source(abm__text *out, const abm__plan *plan, int s) {
     else if (intake.type) abm__print(out, "abm__source s%d = {shapes[%d]};\n", s, s);
     else return;
     for (int k = 0; k < ABM__FIELDS; k++) {
-        if (abm__has_bit(intake.columns, k)) abm__print(out, "s%d.column[%d] = c%d_%d;\n", s, k, s, k);
-        if (abm__has_bit(intake.extras, k)) abm__print(out, "s%d.extra[%d] = e%d_%d;\n", s, k, s, k);
+        if (abm__has_bit(intake.columns, k))
+            abm__print(out, "s%d.column[%d] = c%d_%d;\n", s, k, s, k);
+        if (abm__has_bit(intake.extras, k))
+            abm__print(out, "s%d.extra[%d] = e%d_%d;\n", s, k, s, k);
     }
 }
 
@@ -4420,8 +4551,11 @@ static void abm__print_rule_kernel(abm__text *out, const abm__plan *plan) {
     int sources = ABM__VIEWS + plan->clauses;
     abm__mark_line(out, 1, "abm_program_expects");
     abm__print(out, "#define ABM__ARGUMENTS ");
-    for (int c = 0; c < plan->clauses; c++) abm__print_argument(out, &rule->clauses[c], ABM__VIEWS + c);
-    abm__print(out, "\nkernel void abm__rule(constant abm__shape *restrict shapes, const abm__frame frame");
+    for (int c = 0; c < plan->clauses; c++)
+        abm__print_argument(out, &rule->clauses[c], ABM__VIEWS + c);
+    abm__print(
+        out,
+        "\nkernel void abm__rule(constant abm__shape *restrict shapes, const abm__frame frame");
     for (int s = 0; s < sources; s++) {
         abm__intake intake = abm__intake_of(plan, s);
         for (int k = 0; k < ABM__FIELDS; k++) {
@@ -4431,17 +4565,22 @@ static void abm__print_rule_kernel(abm__text *out, const abm__plan *plan) {
     }
     abm__print(out, ") {\n");
     for (int s = 0; s < sources; s++) abm__print_source(out, plan, s);
-    if (params) abm__print(out, "ABM__TAKE_PARAMS(%s, %d, %d)\n", params->field, (int)params->size, sources);
+    if (params)
+        abm__print(out, "ABM__TAKE_PARAMS(%s, %d, %d)\n", params->field, (int)params->size,
+                   sources);
     if (rule->sum)
         abm__print(out, "ABM__RUN_PAIRS(%s, %s, %s, %s)\n}\n", rule->name, rule->type->name,
                    rule->other->name, rule->sum->name);
     else
-        abm__print(out, "ABM__RUN_%s(%s, %s, %uu, %d)\n}\n", rule->kind == ABM__PLACE_RULE ? "PLACES" : "LIST",
-                   rule->name, rule->type->name, (unsigned)plan->writes,
-                   rule->kind == ABM__PLACE_RULE ? plan->history != 0 : rule->kind == ABM__AGENT_RULE);
+        abm__print(out, "ABM__RUN_%s(%s, %s, %uu, %d)\n}\n",
+                   rule->kind == ABM__PLACE_RULE ? "PLACES" : "LIST", rule->name, rule->type->name,
+                   (unsigned)plan->writes,
+                   rule->kind == ABM__PLACE_RULE ? plan->history != 0
+                                                 : rule->kind == ABM__AGENT_RULE);
 }
 
-static abm_status abm__rule_kernel(abm__device *device, const abm__plan *plan, abm__kernel **kernel) {
+static abm_status abm__rule_kernel(abm__device *device, const abm__plan *plan,
+                                   abm__kernel **kernel) {
     abm_sim *sim = device->sim;
     const abm_rule *rule = plan->rule;
     if (!device->queue) return ABM_OK;
@@ -4449,9 +4588,10 @@ static abm_status abm__rule_kernel(abm__device *device, const abm__plan *plan, a
     if (!program) {
         abm__text source = {sim, NULL, 0, 0, ABM_OK};
         if (!strstr(abm__base_name(rule->file), ".cl"))
-            return ABM__FAIL(sim, ABM_BUILD_FAILED,
-                             "rule %s is in %s: for OpenCL, move it to a .cl file, or set ABM_DEVICE=cpu",
-                             rule->name, rule->file);
+            return ABM__FAIL(
+                sim, ABM_BUILD_FAILED,
+                "rule %s is in %s: for OpenCL, move it to a .cl file, or set ABM_DEVICE=cpu",
+                rule->name, rule->file);
         abm__print_vocabulary(&source, device, rule->checked);
         abm__splice_file(&source, abm__base_name(rule->file), rule->file, 0);
         abm__print_rule_kernel(&source, plan);
@@ -4467,19 +4607,23 @@ static abm_status abm__send_constants(abm__launch *launch) {
     const abm__plan *plan = launch->plan;
     const abm__clause *params = abm__clause_of(plan->rule, ABM__PARAMS);
     abm__shape shapes[ABM__SOURCES];
-    size_t head = (size_t)(ABM__VIEWS + plan->clauses) * sizeof *shapes, tail = params ? params->size : 0;
+    size_t head = (size_t)(ABM__VIEWS + plan->clauses) * sizeof *shapes,
+           tail = params ? params->size : 0;
     int code = 0;
     memset(shapes, 0, head);
     for (int s = 0; s < ABM__VIEWS + plan->clauses; s++)
-        if (s < ABM__OTHER || (s == ABM__OTHER ? !!plan->rule->other : !!plan->targets[s - ABM__VIEWS].table))
+        if (s < ABM__OTHER ||
+            (s == ABM__OTHER ? !!plan->rule->other : !!plan->targets[s - ABM__VIEWS].table))
             shapes[s] = launch->sources[s].shape;
-    if (!kernel->sent && !(kernel->sent = (char *)abm__allocate(device->sim, head + tail))) return ABM_NO_MEMORY;
+    if (!kernel->sent && !(kernel->sent = (char *)abm__allocate(device->sim, head + tail)))
+        return ABM_NO_MEMORY;
     if (!kernel->constants)
-        kernel->constants = device->sim->cl->CreateBuffer(device->context, ABM__CL_MEM_READ_ONLY, head + tail,
-                                                          NULL, &code);
+        kernel->constants = device->sim->cl->CreateBuffer(device->context, ABM__CL_MEM_READ_ONLY,
+                                                          head + tail, NULL, &code);
     ABM__TRY(abm__cl_status(device, code, "CreateBuffer"));
     if (kernel->sending) {
-        if (!memcmp(kernel->sent, shapes, head) && (!tail || !memcmp(kernel->sent + head, launch->job.params, tail)))
+        if (!memcmp(kernel->sent, shapes, head) &&
+            (!tail || !memcmp(kernel->sent + head, launch->job.params, tail)))
             return ABM_OK;
         ABM__TRY(ABM__CL(device, WaitForEvents, 1, &kernel->sending));
         device->sim->cl->ReleaseEvent(kernel->sending);
@@ -4497,16 +4641,19 @@ static abm_status abm__set_sources(abm__launch *launch) {
     abm_u32 index = 0;
     ABM__TRY(abm__rule_kernel(device, launch->plan, &launch->kernel));
     ABM__TRY(abm__send_constants(launch));
-    ABM__TRY(abm__set_argument(device, launch->kernel, &index, sizeof(void *), &launch->kernel->constants));
+    ABM__TRY(abm__set_argument(device, launch->kernel, &index, sizeof(void *),
+                               &launch->kernel->constants));
     index++; /* the frame */
     for (int s = 0; s < ABM__VIEWS + launch->plan->clauses; s++) {
         abm__intake intake = abm__intake_of(launch->plan, s);
         const abm__source *source = &launch->sources[s];
         for (int k = 0; k < ABM__FIELDS; k++) {
             if (abm__has_bit(intake.columns, k))
-                ABM__TRY(abm__set_argument(device, launch->kernel, &index, sizeof(void *), &source->column[k]));
+                ABM__TRY(abm__set_argument(device, launch->kernel, &index, sizeof(void *),
+                                           &source->column[k]));
             if (abm__has_bit(intake.extras, k))
-                ABM__TRY(abm__set_argument(device, launch->kernel, &index, sizeof(void *), &source->extra[k]));
+                ABM__TRY(abm__set_argument(device, launch->kernel, &index, sizeof(void *),
+                                           &source->extra[k]));
         }
     }
     return ABM_OK;
@@ -4527,8 +4674,10 @@ static abm_status abm__enqueue_rule(abm__launch *launch, abm__frame frame) {
                 if (axis) piece.high[axis] = abm_imin(piece.low[axis] + PIECE, frame.high[axis]);
                 size[axis] = piece.high[axis] - piece.low[axis];
             }
-            ABM__TRY(abm__set_argument(launch->device, launch->kernel, &index, sizeof piece, &piece));
-            ABM__TRY(abm__enqueue_box(launch->device, launch->kernel, size, flat, flat ? 2048 : 16384));
+            ABM__TRY(
+                abm__set_argument(launch->device, launch->kernel, &index, sizeof piece, &piece));
+            ABM__TRY(
+                abm__enqueue_box(launch->device, launch->kernel, size, flat, flat ? 2048 : 16384));
         }
     return ABM_OK;
 }
@@ -4536,8 +4685,10 @@ static abm_status abm__enqueue_rule(abm__launch *launch, abm__frame frame) {
 /* A frame for one step of a rule, with an empty box. */
 static abm__frame abm__frame_for(const abm_sim *sim, abm_u64 key, abm_u64 step) {
     abm_u64 stream = abm__mix(sim->seed + 0x9e3779b97f4a7c15u, key);
-    abm__frame frame = {step, {abm__draw(stream, key, step, 0), abm__draw(stream, key, step, 1)},
-                        {0, 0, 0}, {0, 1, 1}};
+    abm__frame frame = {step,
+                        {abm__draw(stream, key, step, 0), abm__draw(stream, key, step, 1)},
+                        {0, 0, 0},
+                        {0, 1, 1}};
     return frame;
 }
 
@@ -4548,7 +4699,8 @@ static double abm__start_timing(const abm__record *record) {
 
 static void abm__stop_timing(const abm__plan *plan, double start, double slots, int tasks) {
     if (start > 0 && slots > 0)
-        plan->record->cost = 1e9 * (abm_seconds() - start) * abm_imin(tasks, plan->table->sim->threads) / slots;
+        plan->record->cost =
+            1e9 * (abm_seconds() - start) * abm_imin(tasks, plan->table->sim->threads) / slots;
 }
 
 static void abm__run_slots(const void *context, abm_i64 first, abm_i64 end) {
@@ -4560,7 +4712,8 @@ static void abm__run_slots(const void *context, abm_i64 first, abm_i64 end) {
 }
 
 /* One step over a range of rows or agents. `task` is abm__run_slots, but for a pair rule. */
-static abm_status abm__run_list(abm__launch *launch, abm_i64 first, abm_i64 end, abm__range_task task) {
+static abm_status abm__run_list(abm__launch *launch, abm_i64 first, abm_i64 end,
+                                abm__range_task task) {
     const abm__plan *plan = launch->plan;
     abm_sim *sim = plan->table->sim;
     if (launch->device->queue) {
@@ -4577,14 +4730,18 @@ static abm_status abm__run_list(abm__launch *launch, abm_i64 first, abm_i64 end,
     return ABM_OK;
 }
 
-static void abm__describe_fault(const abm__plan *plan, int kind, abm_u64 detail, char *text, size_t size) {
+static void abm__describe_fault(const abm__plan *plan, int kind, abm_u64 detail, char *text,
+                                size_t size) {
     const char *field = plan->table->columns[detail % ABM__FIELDS].name;
     long long number = (long long)detail;
-    if (kind == ABM__BEYOND_REACH) snprintf(text, size, "reads %lld away, beyond the grid's reach", number);
+    if (kind == ABM__BEYOND_REACH)
+        snprintf(text, size, "reads %lld away, beyond the grid's reach", number);
     if (kind == ABM__LEFT_WORLD) snprintf(text, size, "moves out of the world");
-    if (kind == ABM__UNKNOWN_KEY) snprintf(text, size, "uses the dead or unknown id or key %lld", number);
+    if (kind == ABM__UNKNOWN_KEY)
+        snprintf(text, size, "uses the dead or unknown id or key %lld", number);
     if (kind == ABM__OVERRUN) snprintf(text, size, "overruns the array %s", field);
-    if (kind == ABM__BAD_INDEX) snprintf(text, size, "uses the index %lld, which is out of bounds", number);
+    if (kind == ABM__BAD_INDEX)
+        snprintf(text, size, "uses the index %lld, which is out of bounds", number);
     if (kind == ABM__NAN) snprintf(text, size, "makes %s a NaN", field);
     if (kind == ABM__UNLISTED) snprintf(text, size, "writes %s, which no ABM_WRITES lists", field);
 }
@@ -4605,11 +4762,12 @@ static abm_status abm__collect_fault(const abm__plan *plan) {
         abm__describe_fault(plan, (int)fault.kind, fault.detail, what, sizeof what);
         long long id = (long long)fault.id, row = table->role == ABM__PLACE ? id / shape->words : 0;
         if (table->role == ABM__PLACE && shape->dims > 1)
-            snprintf(where, sizeof where, shape->dims == 2 ? " (%lld, %lld)" : " (%lld, %lld, %lld)",
-                     id % shape->words, row % shape->size[1], row / shape->size[1]);
+            snprintf(where, sizeof where,
+                     shape->dims == 2 ? " (%lld, %lld)" : " (%lld, %lld, %lld)", id % shape->words,
+                     row % shape->size[1], row / shape->size[1]);
         return ABM__FAIL(table->sim, ABM_RULE_FAULT, "rule %s, step %lld: %s %lld%s of \"%s\" %s",
-                         plan->rule->name, (long long)plan->record->step - 1, abm__noun(table), id, where,
-                         table->name, what);
+                         plan->rule->name, (long long)plan->record->step - 1, abm__noun(table), id,
+                         where, table->name, what);
     }
     return ABM_OK;
 }
@@ -4619,7 +4777,9 @@ static abm_status abm__collect_fault(const abm__plan *plan) {
 ABM_BEGIN
 // clang-format off
 ABM__SHARED(abm__scans_text,
-ABM__FN int abm__width(int scalar) { return scalar >= ABM_F32 ? 4 << (scalar & 1) : 1 << (scalar & 3); }
+ABM__FN int abm__width(int scalar) {
+    return scalar >= ABM_F32 ? 4 << (scalar & 1) : 1 << (scalar & 3);
+}
 ABM__FN abm_i64 abm__earlier(abm_i64 a, abm_i64 b) { return b < a ? b : a; }
 ABM__FN abm_u64 abm__top_bit(int width) { return (abm_u64)1 << (8 * width - 1); }
 
@@ -4709,7 +4869,8 @@ ABM__PASS(abm__select_chunks, 8000) {
         sums[i] = at;
         return;
     }
-    /* Up to the last match, a slot that fails is overwritten by the next: no branch to mispredict. */
+    /* Up to the last match, a slot that fails is overwritten by the next: no branch to mispredict.
+     */
     while (high > j && ((abm__word(p->array[0], high - 1, width) & mask) == value) != equal) high--;
     for (; j < high; j++) {
         list[at] = (abm_u32)j;
@@ -4719,8 +4880,11 @@ ABM__PASS(abm__select_chunks, 8000) {
 
 ABM__PASS(abm__gather, 1) {
     ABM__ARRAY(2, abm_u32, order);
-    ABM__NUMBER(0, int, width); ABM__NUMBER(1, abm_i64, to_plane); ABM__NUMBER(2, abm_i64, from_plane);
-    abm__set_word(p->array[0], to_plane + i, width, abm__word(p->array[1], from_plane + order[i], width));
+    ABM__NUMBER(0, int, width);
+    ABM__NUMBER(1, abm_i64, to_plane);
+    ABM__NUMBER(2, abm_i64, from_plane);
+    abm__set_word(p->array[0], to_plane + i, width,
+                  abm__word(p->array[1], from_plane + order[i], width));
 }
 
 ABM__PASS(abm__fill, 0.2) {
@@ -4731,15 +4895,18 @@ ABM__PASS(abm__fill, 0.2) {
 // clang-format on
 ABM_END
 
-/* Totals that passes leave on the device: the last scan's, then one for each table, by its number. */
+/* Totals that passes leave on the device: the last scan's, then one for each table, by its number.
+ */
 static abm_status abm__reserve_scans(abm__device *device, abm_i64 count) {
-    abm_i64 tables = 2, chunks = device->driver.info.is_gpu ? count / 15 : 2 * device->driver.info.units;
+    abm_i64 tables = 2,
+            chunks = device->driver.info.is_gpu ? count / 15 : 2 * device->driver.info.units;
     for (abm_table *table = device->sim->tables; table; table = table->next) tables++;
     ABM__TRY(abm__need(device, &device->scratch.totals, 8 * tables));
     return abm__need(device, &device->scratch.partials, 8 * (chunks + 64));
 }
 
-/* An exclusive scan from `first` to below `end`. The sums of its chunks go at `base` in partials. */
+/* An exclusive scan from `first` to below `end`. The sums of its chunks go at `base` in partials.
+ */
 static abm_status abm__scan_range(abm_buffer *from, int scalar, abm_buffer *to, int width,
                                   abm_i64 first, abm_i64 end, abm_i64 base, int tally) {
     abm__device *device = from->device;
@@ -4748,15 +4915,18 @@ static abm_status abm__scan_range(abm_buffer *from, int scalar, abm_buffer *to, 
     if (end - first <= 64) chunk = 64;
     abm_i64 chunks = abm__most(abm__parts(end - first, chunk), 1);
     if (chunks > 1) {
-        ABM__RUN(device, abm__sum_chunks, 0, chunks, NULL, (from, sums), (first, end, chunk, base, scalar));
-        ABM__TRY(abm__scan_range(sums, ABM_U64, sums, 8, base, base + chunks, base + chunks, tally));
+        ABM__RUN(device, abm__sum_chunks, 0, chunks, NULL, (from, sums),
+                 (first, end, chunk, base, scalar));
+        ABM__TRY(
+            abm__scan_range(sums, ABM_U64, sums, 8, base, base + chunks, base + chunks, tally));
     }
     ABM__RUN(device, abm__scan_chunks, 0, chunks, NULL, (from, sums, to, device->scratch.totals),
              (first, end, chunk, chunks > 1 ? base : -1, scalar, width, tally));
     return ABM_OK;
 }
 
-static abm_status abm__scan(abm_buffer *from, int scalar, abm_buffer *to, int width, abm_i64 count) {
+static abm_status abm__scan(abm_buffer *from, int scalar, abm_buffer *to, int width,
+                            abm_i64 count) {
     ABM__TRY(abm__reserve_scans(from->device, count));
     return abm__scan_range(from, scalar, to, width, 0, count, 0, 0);
 }
@@ -4815,7 +4985,8 @@ static abm_status abm__reorder(abm_table *table, abm_i64 count) {
         for (abm_i64 e = 0; slab->front[k] && e < table->columns[k].length; e++) {
             ABM__RUN(slab->device, abm__gather, 0, count, NULL,
                      (scratch->spare, slab->front[k], scratch->list), (width, 0, e * stride));
-            ABM__TRY(abm__copy(slab->front[k], e * stride * width, scratch->spare, 0, count * width));
+            ABM__TRY(
+                abm__copy(slab->front[k], e * stride * width, scratch->spare, 0, count * width));
         }
     }
     abm__set_count(table, count);
@@ -4835,7 +5006,8 @@ static abm_status abm__keep(abm_table *table, abm__selection selection, abm_i64 
 static abm_status abm__ready(abm_table *table) {
     ABM__TRY(abm__check_table(table));
     if (!table->removed) return ABM_OK;
-    abm__selection living = {ABM__HIDDEN_COLUMN(table, ABM__FLAGS), 1, table->count, ABM__REMOVED, 0, 1};
+    abm__selection living = {
+        ABM__HIDDEN_COLUMN(table, ABM__FLAGS), 1, table->count, ABM__REMOVED, 0, 1};
     ABM__TRY(abm__keep(table, living, table->count - table->removed));
     table->removed = 0;
     return ABM_OK;
@@ -4853,8 +5025,8 @@ ABM_API abm_status abm_scan(abm_table *rows, const char *from, const char *to) {
     ABM__TRY(abm__ready_rows(rows, from, 1, &source));
     ABM__TRY(abm__find_number(rows, to, 1, &result));
     abm__changed(rows, 1u << result);
-    return abm__scan(rows->slabs->front[source], rows->columns[source].scalar, rows->slabs->front[result],
-                     rows->columns[result].width, rows->count);
+    return abm__scan(rows->slabs->front[source], rows->columns[source].scalar,
+                     rows->slabs->front[result], rows->columns[result].width, rows->count);
 }
 
 ABM_API abm_status abm_compact(abm_table *rows, const char *field) {
@@ -4881,13 +5053,16 @@ typedef struct abm__segment { abm_i64 slot, index, x, count; } abm__segment;
 
 ABM__FN abm__segment abm__segment_of(const abm__args *p, abm_i64 s) {
     const abm__shape *shape = &p->given.shape;
-    ABM__NUMBER(1, abm_i64, row_slots); ABM__NUMBER(2, abm_i64, length); ABM__NUMBER(3, abm_i64, plane);
+    ABM__NUMBER(1, abm_i64, row_slots);
+    ABM__NUMBER(2, abm_i64, length);
+    ABM__NUMBER(3, abm_i64, plane);
     ABM__NUMBER(4, abm_i64, first);
     abm_i64 in_row = (row_slots + length - 1) / length, row = s / in_row, x = s % in_row * length;
     abm_i64 z = shape->role == ABM__PLACE && shape->dims > 2 ? row / shape->size[1] : 0;
-    abm__segment segment = {
-        plane + shape->origin + x + (row - z * shape->size[1]) * shape->pitch[1] + z * shape->pitch[2],
-        first + row * shape->size[0] + x, x, abm__earlier(length, row_slots - x)};
+    abm__segment segment = {plane + shape->origin + x +
+                                (row - z * shape->size[1]) * shape->pitch[1] + z * shape->pitch[2],
+                            first + row * shape->size[0] + x, x,
+                            abm__earlier(length, row_slots - x)};
     return segment;
 }
 
@@ -4905,15 +5080,18 @@ ABM__FN abm_u64 abm__bits_at(const abm__args *p, abm__segment segment, abm_i64 j
     return abm__u64s(p->array[0])[segment.slot + j] & ~(abm_u64)0 >> (64 - places);
 }
 
-ABM__FN void abm__add_digits(ABM_GLOBAL abm_u64 *digits, abm_u64 piece, int position, int negative) {
+ABM__FN void abm__add_digits(ABM_GLOBAL abm_u64 *digits, abm_u64 piece, int position,
+                             int negative) {
     abm_u64 shifted = piece << (position & 31), low = shifted & 0xffffffffu, high = shifted >> 32;
     digits[position >> 5] += negative ? 0 - low : low;
     digits[(position >> 5) + 1] += negative ? 0 - high : high;
 }
 
 ABM__FN void abm__add_float(ABM_GLOBAL abm_u64 *digits, abm_u64 word, int scalar) {
-    int point = scalar == ABM_F32 ? 23 : 52, negative = (word & abm__top_bit(abm__width(scalar))) != 0;
-    int exponent = (int)((word & abm__infinite_word(scalar)) >> point), position = exponent - (exponent > 0);
+    int point = scalar == ABM_F32 ? 23 : 52,
+        negative = (word & abm__top_bit(abm__width(scalar))) != 0;
+    int exponent = (int)((word & abm__infinite_word(scalar)) >> point),
+        position = exponent - (exponent > 0);
     abm_u64 mantissa = (word & (((abm_u64)1 << point) - 1)) | (abm_u64)(exponent > 0) << point;
     abm__add_digits(digits, mantissa & 0xffffffffu, position, negative);
     if (scalar == ABM_F64) abm__add_digits(digits, mantissa >> 32, position + 32, negative);
@@ -4937,7 +5115,8 @@ ABM__FN void abm__summarise_segment(ABM_GLOBAL abm_u64 *partial, ABM_GLOBAL void
         if (scalar >= ABM_F32) abm__add_float(partial + ABM__DIGITS, word, scalar);
         else low += key & 0xffffffffu, high += (key >> 32) - (zero >> 32);
     }
-    partial[ABM__NOT_LEAST] = ~least, partial[ABM__GREATEST] = greatest, partial[ABM__NONZERO] += nonzero;
+    partial[ABM__NOT_LEAST] = ~least, partial[ABM__GREATEST] = greatest,
+    partial[ABM__NONZERO] += nonzero;
     partial[ABM__DIGITS] += low, partial[ABM__DIGITS + 1] += high;
 }
 
@@ -4964,8 +5143,9 @@ ABM__PASS(abm__count_bins, 10000) {
         abm__segment segment = abm__segment_of(p, s);
         for (abm_i64 slot = segment.slot; slot < segment.slot + segment.count; slot++) {
             abm_u64 key = abm__key_at(p->array[0], slot, scalar);
-            abm_i64 above = key == ABM_NOBODY ? p->given.number[8]
-                                              : abm__lower_bound(p->array[2], 0, p->given.number[8], key + 1);
+            abm_i64 above = key == ABM_NOBODY
+                                ? p->given.number[8]
+                                : abm__lower_bound(p->array[2], 0, p->given.number[8], key + 1);
             if (above > 0 && above <= bins) counts[above - 1]++;
         }
     }
@@ -4983,11 +5163,13 @@ ABM__PASS(abm__hash_values, 10000) {
             if (p->given.shape.packed) {
                 for (abm_u64 bits = abm__bits_at(p, segment, j); bits; bits &= bits - 1) {
                     abm_u64 bit = (abm_u64)abm_popcount(~bits & (bits - 1));
-                    hash += abm__mix(abm__mix(key + bit * (abm_u64)p->given.shape.words + salt, 0), 1);
+                    hash +=
+                        abm__mix(abm__mix(key + bit * (abm_u64)p->given.shape.words + salt, 0), 1);
                 }
                 continue;
             }
-            abm_u64 word = abm__canonical(abm__word(p->array[0], segment.slot + j, abm__width(scalar)), scalar);
+            abm_u64 word = abm__canonical(
+                abm__word(p->array[0], segment.slot + j, abm__width(scalar)), scalar);
             hash += word ? abm__mix(abm__mix(key + salt, 0), word) : 0;
         }
     }
@@ -5023,11 +5205,15 @@ typedef struct abm__survey {
 static abm_status abm__survey_slab(abm_table *table, abm__slab *slab, const abm__survey *survey) {
     abm__device *device = slab->device;
     int on_gpu = device->driver.info.is_gpu, places = table->role == ABM__PLACE;
-    abm_i64 row_slots = !places ? table->count : slab->shape.packed ? slab->shape.words : abm__row_length(slab);
+    abm_i64 row_slots = !places              ? table->count
+                        : slab->shape.packed ? slab->shape.words
+                                             : abm__row_length(slab);
     abm_i64 rows = places ? (slab->end - slab->first) / abm__row_length(slab) : 1;
     abm_i64 length = on_gpu ? 8 : 4096, segments = rows * abm__parts(row_slots, length);
-    abm_i64 words = abm__round_up(survey->words, on_gpu ? 1 : 16); /* no two threads in a cache line */
-    abm_i64 most = abm__least(on_gpu ? 32768 : 2 * device->driver.info.units, abm__parts(1 << 20, words));
+    abm_i64 words =
+        abm__round_up(survey->words, on_gpu ? 1 : 16); /* no two threads in a cache line */
+    abm_i64 most =
+        abm__least(on_gpu ? 32768 : 2 * device->driver.info.units, abm__parts(1 << 20, words));
     abm_i64 items = abm__least(on_gpu ? segments : abm__parts(rows * row_slots, 8192), most);
     ABM__TRY(abm__need(device, &device->scratch.partials, 8 * words * (on_gpu ? items : most)));
     if (!items) return ABM_OK;
@@ -5038,8 +5224,8 @@ static abm_status abm__survey_slab(abm_table *table, abm__slab *slab, const abm_
              (segments, row_slots, length, survey->element * slab->shape.stride, slab->first, words,
               table->columns[survey->column].scalar, survey->given[0], survey->given[1]));
     for (abm_i64 apart = 1; apart < items; apart *= 32)
-        ABM__RUN(device, abm__fold_partials, 0, abm__parts(items, 32 * apart) * words, NULL, (partials),
-                 (items, words, apart));
+        ABM__RUN(device, abm__fold_partials, 0, abm__parts(items, 32 * apart) * words, NULL,
+                 (partials), (items, words, apart));
     ABM__TRY(abm__fetch(partials, 0, 8 * survey->words, survey->fetched));
     for (abm_i64 w = 0; w < survey->words; w++)
         survey->result[w] = abm__combine_words(survey->result[w], survey->fetched[w], w);
@@ -5048,9 +5234,12 @@ static abm_status abm__survey_slab(abm_table *table, abm__slab *slab, const abm_
 
 /* Surveys this rank's part of a column. Each element of an array field has its own salt. */
 static abm_status abm__survey_column(abm_table *table, abm__survey survey) {
-    for (survey.element = 0; survey.element < table->columns[survey.column].length; survey.element++) {
-        for (int d = 0; d < table->slab_count; d++) ABM__TRY(abm__survey_slab(table, table->slabs + d, &survey));
-        if (survey.pass == &abm__hash_values) survey.given[0] = (abm_i64)abm__mix((abm_u64)survey.given[0], 1);
+    for (survey.element = 0; survey.element < table->columns[survey.column].length;
+         survey.element++) {
+        for (int d = 0; d < table->slab_count; d++)
+            ABM__TRY(abm__survey_slab(table, table->slabs + d, &survey));
+        if (survey.pass == &abm__hash_values)
+            survey.given[0] = (abm_i64)abm__mix((abm_u64)survey.given[0], 1);
     }
     return ABM_OK;
 }
@@ -5061,10 +5250,13 @@ static abm_status abm__survey_ranks(abm_sim *sim, abm_u64 *result, int words, ab
     result[0] ^= abm__top_bit(8), result[1] ^= abm__top_bit(8);
     ABM__TRY(abm__combine(sim, (abm_i64 *)result, ABM__NONZERO, 1));
     result[0] ^= abm__top_bit(8), result[1] ^= abm__top_bit(8);
-    return (void)words, abm__combine(sim, (abm_i64 *)result + ABM__NONZERO, words - ABM__NONZERO, 0);
+    return (void)words,
+           abm__combine(sim, (abm_i64 *)result + ABM__NONZERO, words - ABM__NONZERO, 0);
 }
 
-static int abm__digits_of(int scalar) { return scalar == ABM_F64 ? 69 : scalar == ABM_F32 ? 12 : 4; }
+static int abm__digits_of(int scalar) {
+    return scalar == ABM_F64 ? 69 : scalar == ABM_F32 ? 12 : 4;
+}
 
 static abm_status abm__summarise_column(abm_table *table, int k, abm_u64 *result) {
     abm_u64 fetched[ABM__SUMMARY];
@@ -5082,7 +5274,8 @@ static double abm__value_of(abm_u64 key, int scalar) {
     if (size > abm__infinite_word(scalar)) return (double)abm__nan();
     memcpy(&wide, &size, sizeof wide);
     /* A float is scaled from an integer, since the host may have set denormals to read as zero. */
-    if (scalar == ABM_F32) wide = size >> 23 ? (double)abm__bits_float((abm_u32)size) : ldexp((double)size, -149);
+    if (scalar == ABM_F32)
+        wide = size >> 23 ? (double)abm__bits_float((abm_u32)size) : ldexp((double)size, -149);
     return key < middle ? -wide : wide;
 }
 
@@ -5095,10 +5288,12 @@ static double abm__round_digits(abm_u64 *digits, int count, int least_power) {
     while (top > 2 && !digits[top]) top--;
     int spare = abm__bit_length(digits[top]);
     abm_u64 low = digits[top - 1] << 32 | digits[top - 2];
-    abm_u64 bits = spare ? digits[top] << (64 - spare) | low >> spare | (low << (64 - spare) != 0) : low;
+    abm_u64 bits =
+        spare ? digits[top] << (64 - spare) | low >> spare | (low << (64 - spare) != 0) : low;
     for (int d = 0; d < top - 2; d++) bits |= digits[d] != 0;
     while (bits && !(bits >> 63)) bits <<= 1, spare--;
-    double size = ldexp((double)(abm_i64)(bits >> 1 | (bits & 1)), least_power + 32 * (top - 2) + spare + 1);
+    double size =
+        ldexp((double)(abm_i64)(bits >> 1 | (bits & 1)), least_power + 32 * (top - 2) + spare + 1);
     return negative ? -size : size;
 }
 
@@ -5113,9 +5308,12 @@ static void abm__finish_summary(abm_summary *summary, abm_u64 *result, int scala
         summary->imax = (abm_i64)(result[ABM__GREATEST] ^ zero);
     }
     summary->sum = abm__round_digits(digits, abm__digits_of(scalar),
-                                     scalar == ABM_F64 ? -1074 : scalar == ABM_F32 ? -149 : 0);
+                                     scalar == ABM_F64   ? -1074
+                                     : scalar == ABM_F32 ? -149
+                                                         : 0);
     if (summary->max != summary->max) summary->min = summary->max;
-    if (!(summary->min >= -DBL_MAX && summary->max <= DBL_MAX)) summary->sum = summary->min + summary->max;
+    if (!(summary->min >= -DBL_MAX && summary->max <= DBL_MAX))
+        summary->sum = summary->min + summary->max;
 }
 
 ABM_API abm_status abm_reduce(abm_table *table, const char *field, abm_summary *summary) {
@@ -5128,7 +5326,8 @@ ABM_API abm_status abm_reduce(abm_table *table, const char *field, abm_summary *
     ABM__TRY(abm__summarise_column(table, k, result));
     summary->count = table->count * table->columns[k].length;
     if (table->slabs->shape.packed) {
-        result[ABM__DIGITS] = result[ABM__NONZERO], result[ABM__GREATEST] = result[ABM__NONZERO] > 0;
+        result[ABM__DIGITS] = result[ABM__NONZERO],
+        result[ABM__GREATEST] = result[ABM__NONZERO] > 0;
         result[ABM__NOT_LEAST] = ABM_NOBODY - (result[ABM__NONZERO] == (abm_u64)summary->count);
     }
     if (summary->count) abm__finish_summary(summary, result, table->columns[k].scalar);
@@ -5138,7 +5337,9 @@ ABM_API abm_status abm_reduce(abm_table *table, const char *field, abm_summary *
 /* Finds the least key of each bin by bisection, and gives how many have one. */
 static int abm__bound_bins(abm_u64 *bounds, int scalar, double low, double high, int bins) {
     abm_u64 sign = abm__top_bit(abm__width(scalar));
-    abm_u64 top = scalar >= ABM_F32 ? abm__infinite_word(scalar) : scalar < ABM_U8 ? sign - 1 : sign | (sign - 1);
+    abm_u64 top = scalar >= ABM_F32 ? abm__infinite_word(scalar)
+                  : scalar < ABM_U8 ? sign - 1
+                                    : sign | (sign - 1);
     abm_u64 from = abm__key(scalar >= ABM_F32 ? top | sign : scalar < ABM_U8 ? sign : 0, scalar);
     for (int bin = 0; bin <= bins; bin++) {
         double edge = bin == bins ? high : low + (high - low) * bin / bins;
@@ -5155,7 +5356,8 @@ static int abm__bound_bins(abm_u64 *bounds, int scalar, double low, double high,
 }
 
 /* `work` has three rows of bins + 2 words: the result, a partial and the bounds. */
-static abm_status abm__fill_bins(abm_table *table, int k, double low, double high, int bins, abm_u64 *work) {
+static abm_status abm__fill_bins(abm_table *table, int k, double low, double high, int bins,
+                                 abm_u64 *work) {
     abm_i64 words = bins + 2;
     abm_u64 *bounds = work + 2 * words;
     abm_i64 bounded = abm__bound_bins(bounds, table->columns[k].scalar, low, high, bins);
@@ -5178,18 +5380,22 @@ static abm_status abm__fill_bins(abm_table *table, int k, double low, double hig
     return abm__survey_column(table, survey);
 }
 
-ABM_API abm_status abm_histogram(abm_table *table, const char *field, double low, double high, int bins,
-                                 abm_i64 *counts) {
+ABM_API abm_status abm_histogram(abm_table *table, const char *field, double low, double high,
+                                 int bins, abm_i64 *counts) {
     int k = 0;
     ABM__TRY(abm__ready(table));
     abm_sim *sim = table->sim;
     ABM__TRY(abm__find_field(table, field, &k));
-    ABM__REQUIRE(sim, counts && bins >= 1 && bins <= 1 << 20, "abm_histogram needs counts, and 1 to 2^20 bins");
-    ABM__REQUIRE(sim, low < high && high - low < 1e300, "abm_histogram needs a finite range, low below high");
+    ABM__REQUIRE(sim, counts && bins >= 1 && bins <= 1 << 20,
+                 "abm_histogram needs counts, and 1 to 2^20 bins");
+    ABM__REQUIRE(sim, low < high && high - low < 1e300,
+                 "abm_histogram needs a finite range, low below high");
     abm_u64 *work = (abm_u64 *)abm__allocate(sim, 24 * ((size_t)bins + 2));
     if (!work) return abm__agree(sim, ABM_NO_MEMORY);
     abm_status status = abm__agree(sim, ABM_OK);
-    if (!status) status = abm__survey_ranks(sim, work, bins + 2, abm__fill_bins(table, k, low, high, bins, work));
+    if (!status)
+        status =
+            abm__survey_ranks(sim, work, bins + 2, abm__fill_bins(table, k, low, high, bins, work));
     if (!status) memcpy(counts, work + 2, 8 * (size_t)bins);
     abm__release(sim, work);
     return status;
@@ -5198,11 +5404,19 @@ ABM_API abm_status abm_histogram(abm_table *table, const char *field, double low
 static abm_status abm__hash_tables(abm_sim *sim, abm_u64 *result) {
     for (abm_table *table = sim->tables; table; table = table->next) {
         ABM__TRY(abm__ready(table));
-        if (sim->rank == 0) result[ABM__NONZERO] += abm__mix((abm_u64)table->count + 1, (abm_u64)table->number);
+        if (sim->rank == 0)
+            result[ABM__NONZERO] += abm__mix((abm_u64)table->count + 1, (abm_u64)table->number);
         for (int k = 0; k <= ABM__HIDDEN + (int)ABM__IDS; k++) {
-            abm_u64 fetched[ABM__DIGITS], salt = abm__mix((abm_u64)table->number + 1, (abm_u64)k + 1);
-            abm__survey survey = {&abm__hash_values, k, 0, ABM__DIGITS, {(abm_i64)salt, 0},
-                                  ABM__HIDDEN_COLUMN(table, ABM__IDS), result, fetched};
+            abm_u64 fetched[ABM__DIGITS],
+                salt = abm__mix((abm_u64)table->number + 1, (abm_u64)k + 1);
+            abm__survey survey = {&abm__hash_values,
+                                  k,
+                                  0,
+                                  ABM__DIGITS,
+                                  {(abm_i64)salt, 0},
+                                  ABM__HIDDEN_COLUMN(table, ABM__IDS),
+                                  result,
+                                  fetched};
             ABM__TRY(abm__survey_column(table, survey));
         }
     }
@@ -5211,7 +5425,8 @@ static abm_status abm__hash_tables(abm_sim *sim, abm_u64 *result) {
 
 ABM_API abm_u64 abm_hash(abm_sim *sim) {
     abm_u64 result[ABM__DIGITS] = {0};
-    if (abm__check_open(sim) || abm__survey_ranks(sim, result, ABM__DIGITS, abm__hash_tables(sim, result)))
+    if (abm__check_open(sim) ||
+        abm__survey_ranks(sim, result, ABM__DIGITS, abm__hash_tables(sim, result)))
         return 0;
     return abm__mix(result[ABM__NONZERO] + 0x9e3779b97f4a7c15u, 0);
 }
@@ -5235,7 +5450,8 @@ ABM__FN abm_u64 abm__key_of(const abm__args *p, abm_i64 slot) {
     const abm__shape *shape = &p->given.shape;
     ABM__NUMBER(0, int, scalar); ABM__NUMBER(1, abm_u64, least);
     if (scalar >= 0) return abm__key_at(p->array[0], slot, scalar) - least;
-    abm_i64 row = abm__cell_along(p, 1, slot) + (abm_i64)shape->cells[1] * abm__cell_along(p, 2, slot);
+    abm_i64 row =
+        abm__cell_along(p, 1, slot) + (abm_i64)shape->cells[1] * abm__cell_along(p, 2, slot);
     return (abm_u64)(abm__cell_along(p, 0, slot) + shape->cells[0] * row);
 }
 
@@ -5258,15 +5474,19 @@ ABM__PASS(abm__list_items, 0.5) {
 ABM__PASS(abm__radix_chunks, 10000) {
     ABM__ARRAY(0, abm_u64, from); ABM__ARRAY(2, abm_u64, to);
     ABM__NUMBER(0, abm_i64, count); ABM__NUMBER(1, abm_i64, chunk); ABM__NUMBER(2, int, shift);
-    ABM__NUMBER(3, abm_i64, mask); ABM__NUMBER(4, abm_i64, chunk_pitch); ABM__NUMBER(5, abm_i64, pitch);
+    ABM__NUMBER(3, abm_i64, mask);
+    ABM__NUMBER(4, abm_i64, chunk_pitch);
+    ABM__NUMBER(5, abm_i64, pitch);
     ABM_GLOBAL abm_u32 *counts = abm__u32s(p->array[1]) + i * chunk_pitch;
     abm_i64 end = abm__earlier((i + 1) * chunk, count);
     if (to) {
-        for (abm_i64 j = i * chunk; j < end; j++) to[counts[((abm_i64)(from[j] >> shift) & mask) * pitch]++] = from[j];
+        for (abm_i64 j = i * chunk; j < end; j++)
+            to[counts[((abm_i64)(from[j] >> shift) & mask) * pitch]++] = from[j];
         return;
     }
     for (abm_i64 digit = 0; digit <= mask; digit++) counts[digit * pitch] = 0;
-    for (abm_i64 j = i * chunk; j < end; j++) counts[((abm_i64)(from[j] >> shift) & mask) * pitch]++;
+    for (abm_i64 j = i * chunk; j < end; j++)
+        counts[((abm_i64)(from[j] >> shift) & mask) * pitch]++;
 }
 
 /* On a processor each chunk has its own block of counts, so the scan runs across the blocks. */
@@ -5309,7 +5529,8 @@ ABM__PASS(abm__odd_even_step, 1) {
     ABM__ARRAY(2, abm_u32, swapped);
     ABM__NUMBER(0, abm_i64, odd); ABM__NUMBER(1, abm_i64, count); ABM__NUMBER(2, abm_i64, chunk);
     int any = 0;
-    for (abm_i64 a = 2 * i * chunk + odd; a + 1 < abm__earlier(2 * (i + 1) * chunk + odd, count); a += 2)
+    for (abm_i64 a = 2 * i * chunk + odd; a + 1 < abm__earlier(2 * (i + 1) * chunk + odd, count);
+         a += 2)
         any |= abm__put_in_order(p, a, a + 1);
     if (any) abm__atomic_add(swapped, 1u);
 }
@@ -5328,9 +5549,10 @@ enum { ABM__GPU_CHUNK = 32, ABM__GPU_DIGIT = 4, ABM__CPU_DIGIT = 11, ABM__WIDEST
 
 static abm_status abm__reserve_sort(abm__device *device, abm_i64 count) {
     abm_i64 units = device->driver.info.units;
-    abm_i64 counts = device->driver.info.is_gpu
-                         ? abm__parts(count, ABM__GPU_CHUNK) << ABM__GPU_DIGIT
-                         : abm__most(abm__least(2 * count, units << ABM__WIDEST_DIGIT), units << ABM__CPU_DIGIT);
+    abm_i64 counts =
+        device->driver.info.is_gpu
+            ? abm__parts(count, ABM__GPU_CHUNK) << ABM__GPU_DIGIT
+            : abm__most(abm__least(2 * count, units << ABM__WIDEST_DIGIT), units << ABM__CPU_DIGIT);
     ABM__TRY(abm__reserve_scans(device, count));
     ABM__TRY(abm__need(device, &device->scratch.digits, 4 * counts));
     ABM__TRY(abm__need(device, &device->scratch.spare, 8 * count));
@@ -5341,10 +5563,13 @@ static abm_status abm__reserve_sort(abm__device *device, abm_i64 count) {
 static abm_status abm__sort_items(abm__device *device, abm_i64 count, int bits) {
     abm__scratch *scratch = &device->scratch;
     int on_gpu = device->driver.info.is_gpu;
-    abm_i64 chunk = abm__chunk_for(device, count, ABM__GPU_CHUNK), chunks = abm__parts(count, chunk);
+    abm_i64 chunk = abm__chunk_for(device, count, ABM__GPU_CHUNK),
+            chunks = abm__parts(count, chunk);
     if (count < 2 || !bits) return ABM_OK;
-    /* One wide digit does, as long as the counts are few beside the items and all stays in cache. */
-    int widest = on_gpu ? ABM__GPU_DIGIT : abm_imin(abm__bit_length((abm_u64)(count / chunks)), ABM__WIDEST_DIGIT);
+    /* One wide digit does, as long as the counts are few beside the items and all stays in cache.
+     */
+    int widest = on_gpu ? ABM__GPU_DIGIT
+                        : abm_imin(abm__bit_length((abm_u64)(count / chunks)), ABM__WIDEST_DIGIT);
     if (!on_gpu) widest = count > 1 << 18 ? abm_imin(widest, ABM__CPU_DIGIT) : abm_imax(widest, 6);
     int width = (int)abm__parts(bits, abm__parts(bits, widest));
     for (int done = 0; done < bits; done += width) {
@@ -5352,7 +5577,8 @@ static abm_status abm__sort_items(abm__device *device, abm_i64 count, int bits) 
         abm_buffer *from = scratch->items, *to = scratch->spare;
         ABM__RUN(device, abm__radix_chunks, 0, chunks, NULL, (from, scratch->digits),
                  (count, chunk, 32 + done, digits - 1, on_gpu ? 1 : digits, on_gpu ? chunks : 1));
-        if (on_gpu) ABM__TRY(abm__scan(scratch->digits, ABM_U32, scratch->digits, 4, chunks * digits));
+        if (on_gpu)
+            ABM__TRY(abm__scan(scratch->digits, ABM_U32, scratch->digits, 4, chunks * digits));
         else ABM__RUN(device, abm__scan_across, 0, 1, NULL, (scratch->digits), (chunks, digits));
         ABM__RUN(device, abm__radix_chunks, 0, chunks, NULL, (from, scratch->digits, to),
                  (count, chunk, 32 + done, digits - 1, on_gpu ? 1 : digits, on_gpu ? chunks : 1));
@@ -5363,8 +5589,8 @@ static abm_status abm__sort_items(abm__device *device, abm_i64 count, int bits) 
 
 /* Lists a table's slots in the order of field `k`, or of cells if that is ABM__FIELDS, and their
  * keys if wanted. `shape` has the range of the keys, and the cells. The sorted items remain. */
-static abm_status abm__sort_slots(abm_table *table, int k, const abm__shape *shape, abm_buffer *order,
-                                  abm_buffer *keys) {
+static abm_status abm__sort_slots(abm_table *table, int k, const abm__shape *shape,
+                                  abm_buffer *order, abm_buffer *keys) {
     abm__slab *slab = table->slabs;
     abm__device *device = slab->device;
     int by_cell = k == ABM__FIELDS, bits = abm__bit_length(shape->span);
@@ -5378,8 +5604,8 @@ static abm_status abm__sort_slots(abm_table *table, int k, const abm__shape *sha
                  (scalar, least, shift));
         ABM__TRY(abm__sort_items(device, table->count, abm_imin(bits - shift, 32)));
     }
-    ABM__RUN(device, abm__list_items, 0, table->count, shape, (x, y, z, device->scratch.items, order, keys),
-             (scalar, least, bits > 32));
+    ABM__RUN(device, abm__list_items, 0, table->count, shape,
+             (x, y, z, device->scratch.items, order, keys), (scalar, least, bits > 32));
     return ABM_OK;
 }
 
@@ -5395,7 +5621,8 @@ static abm_status abm__find_range(abm_table *table, int k, abm__shape *shape) {
 static abm_status abm__start_network(abm_table *rows, int k) {
     abm__device *device = rows->slabs->device;
     ABM__RUN(device, abm__make_keys, 0, rows->count, NULL,
-             (rows->slabs->front[k], device->scratch.spare, device->scratch.list), (rows->columns[k].scalar));
+             (rows->slabs->front[k], device->scratch.spare, device->scratch.list),
+             (rows->columns[k].scalar));
     return ABM_OK;
 }
 
@@ -5406,8 +5633,8 @@ static abm_status abm__sort_bitonic(abm_table *rows, int k, abm_i64 group) {
     ABM__TRY(abm__start_network(rows, k));
     for (abm_i64 run = 1; run < group; run *= 2)
         for (abm_i64 apart = run; apart; apart /= 2)
-            ABM__RUN(device, abm__bitonic_step, 0, abm__parts(rows->count, group) << (bits - 1), NULL,
-                     (device->scratch.spare, device->scratch.list),
+            ABM__RUN(device, abm__bitonic_step, 0, abm__parts(rows->count, group) << (bits - 1),
+                     NULL, (device->scratch.spare, device->scratch.list),
                      (rows->count, group, bits - 1, apart, apart == run ? 2 * run - 1 : apart));
     return abm__reorder(rows, rows->count);
 }
@@ -5434,7 +5661,8 @@ static abm_status abm__sort_odd_even(abm_table *rows, int k) {
 ABM_API abm_status abm_sort(abm_table *rows, const char *field, abm_sort_method method) {
     int k = 0;
     ABM__TRY(abm__ready_rows(rows, field, 0, &k));
-    ABM__REQUIRE(rows->sim, (unsigned)method <= ABM_ODD_EVEN_SORT, "%d is not an abm_sort_method", (int)method);
+    ABM__REQUIRE(rows->sim, (unsigned)method <= ABM_ODD_EVEN_SORT, "%d is not an abm_sort_method",
+                 (int)method);
     abm__shape shape = rows->slabs->shape;
     ABM__TRY(abm__reserve_reorder(rows->slabs->device, rows->capacity));
     if (method == ABM_BITONIC_SORT) return abm__sort_bitonic(rows, k, rows->count);
@@ -5471,7 +5699,8 @@ static inline abm_u64 abm__window_key(const abm__window *w, abm_i64 row) {
 }
 
 /* The first row from `low` to below `high` whose key is above `key`, or with `equal`, not below. */
-static abm_i64 abm__window_search(const abm__window *w, abm_i64 low, abm_i64 high, abm_u64 key, int equal) {
+static abm_i64 abm__window_search(const abm__window *w, abm_i64 low, abm_i64 high, abm_u64 key,
+                                  int equal) {
     while (low < high) {
         abm_i64 middle = (low + high) / 2;
         abm_u64 there = abm__window_key(w, middle);
@@ -5498,7 +5727,8 @@ static void abm__merge_short(const abm__window *w, abm_i64 first, abm_i64 middle
     abm_i64 order[ABM__SHORT_MERGE], count = end - first;
     abm_u64 words[ABM__SHORT_MERGE];
     for (abm_i64 n = 0, a = first, b = middle; n < count; n++)
-        order[n] = a == middle || (b < end && abm__window_key(w, b) < abm__window_key(w, a)) ? b++ : a++;
+        order[n] =
+            a == middle || (b < end && abm__window_key(w, b) < abm__window_key(w, a)) ? b++ : a++;
     for (int k = 0; k < w->rows->fields; k++)
         for (abm_i64 e = 0; e < w->rows->columns[k].length; e++) {
             int width = w->rows->columns[k].width;
@@ -5524,14 +5754,17 @@ static void abm__merge_runs(const abm__window *w, abm_i64 first, abm_i64 middle,
         return;
     }
     abm_i64 a = (first + middle) / 2, b = (middle + end) / 2;
-    if (middle - first > end - middle) b = abm__window_search(w, middle, end, abm__window_key(w, a), 1);
+    if (middle - first > end - middle)
+        b = abm__window_search(w, middle, end, abm__window_key(w, a), 1);
     else a = abm__window_search(w, first, middle, abm__window_key(w, b), 0);
     abm__reverse_rows(w, a, middle), abm__reverse_rows(w, middle, b), abm__reverse_rows(w, a, b);
     abm__merge_runs(w, first, a, a + b - middle);
     abm__merge_runs(w, a + b - middle, b, end);
 }
 
-static int abm__is_crossed(const abm_u64 *ends, abm_i64 group) { return ends[2 * group - 1] > ends[2 * group]; }
+static int abm__is_crossed(const abm_u64 *ends, abm_i64 group) {
+    return ends[2 * group - 1] > ends[2 * group];
+}
 
 /* Merges each stretch of tangled groups that starts from group `first` to below `end`. */
 static void abm__merge_stretches(const void *context, abm_i64 first, abm_i64 end) {
@@ -5555,8 +5788,8 @@ static abm_status abm__merge_window(abm__window *w, abm_i64 middle) {
     for (; mapped < rows->fields; mapped++) {
         const abm__column *column = &rows->columns[mapped];
         abm_i64 slots = (column->length - 1) * rows->slabs->shape.stride + w->end - w->first;
-        status = abm__map(rows->slabs->front[mapped], ABM_READ_WRITE, (size_t)(w->first * column->width),
-                          (size_t)(slots * column->width));
+        status = abm__map(rows->slabs->front[mapped], ABM_READ_WRITE,
+                          (size_t)(w->first * column->width), (size_t)(slots * column->width));
         if (status) break;
         w->columns[mapped] = (char *)rows->slabs->front[mapped]->mapping;
     }
@@ -5574,11 +5807,13 @@ static abm_status abm__merge_window(abm__window *w, abm_i64 middle) {
     return status;
 }
 
-ABM_API abm_status abm_merge(abm_table *rows, const char *field, abm_i64 first, abm_i64 middle, abm_i64 end) {
+ABM_API abm_status abm_merge(abm_table *rows, const char *field, abm_i64 first, abm_i64 middle,
+                             abm_i64 end) {
     abm__window window = {rows, 0, {NULL}, NULL, first, end, 0};
     ABM__TRY(abm__ready_rows(rows, field, 0, &window.key));
     ABM__REQUIRE(rows->sim, 0 <= first && first <= middle && middle <= end && end <= rows->count,
-                 "abm_merge needs first <= middle <= end, within the %lld rows", (long long)rows->count);
+                 "abm_merge needs first <= middle <= end, within the %lld rows",
+                 (long long)rows->count);
     return first < middle && middle < end ? abm__merge_window(&window, middle) : ABM_OK;
 }
 
@@ -5600,7 +5835,8 @@ static abm_status abm__merge_windows(abm__window *w, abm_i64 groups, abm_i64 *me
     return w->end ? abm__merge_window(w, 0) : ABM_OK;
 }
 
-ABM_API abm_status abm_merge_groups(abm_table *rows, const char *field, abm_i64 group, abm_i64 *merged) {
+ABM_API abm_status abm_merge_groups(abm_table *rows, const char *field, abm_i64 group,
+                                    abm_i64 *merged) {
     abm__window window = {rows, 0, {NULL}, NULL, 0, 0, group};
     abm_i64 ignored = 0;
     *(merged = merged ? merged : &ignored) = 0;
@@ -5611,7 +5847,8 @@ ABM_API abm_status abm_merge_groups(abm_table *rows, const char *field, abm_i64 
     abm_i64 groups = abm__parts(rows->count, group);
     ABM__TRY(abm__need(device, &device->scratch.bounds, 16 * groups));
     abm_buffer *bounds = device->scratch.bounds;
-    ABM__RUN(device, abm__list_group_ends, 0, groups, NULL, (rows->slabs->front[window.key], bounds),
+    ABM__RUN(device, abm__list_group_ends, 0, groups, NULL,
+             (rows->slabs->front[window.key], bounds),
              (rows->columns[window.key].scalar, 0, rows->count, group));
     ABM__TRY(abm__map(bounds, ABM_READ_WRITE, 0, (size_t)(16 * groups)));
     abm_u64 *ends = (abm_u64 *)bounds->mapping;
@@ -5635,7 +5872,8 @@ static abm_status abm__ready_list(abm_table *table) {
 
 ABM_API abm_buffer *abm_column(abm_table *table, const char *field) {
     int k = 0;
-    return abm__ready_list(table) || abm__find_field(table, field, &k) ? NULL : table->slabs->front[k];
+    return abm__ready_list(table) || abm__find_field(table, field, &k) ? NULL
+                                                                       : table->slabs->front[k];
 }
 
 static abm_status abm__need_next(abm_table *rows, abm_u32 fields) {
@@ -5645,7 +5883,8 @@ static abm_status abm__need_next(abm_table *rows, abm_u32 fields) {
 
 ABM_API abm_buffer *abm_next_column(abm_table *rows, const char *field) {
     int k = 0;
-    if (!rows || abm__find_field(rows, field, &k) || abm__need_next(rows, 1u << (k & 31))) return NULL;
+    if (!rows || abm__find_field(rows, field, &k) || abm__need_next(rows, 1u << (k & 31)))
+        return NULL;
     return rows->slabs->back[k];
 }
 
@@ -5657,21 +5896,26 @@ ABM_API abm_status abm_swap(abm_table *rows) {
     return ABM_OK;
 }
 
-static abm_status abm__pass_buffer(abm__kernel *kernel, abm_u32 *index, abm__device *device, abm_buffer *buffer) {
-    ABM__REQUIRE(device->sim, buffer->device == device, "a kernel's argument is another simulation's");
+static abm_status abm__pass_buffer(abm__kernel *kernel, abm_u32 *index, abm__device *device,
+                                   abm_buffer *buffer) {
+    ABM__REQUIRE(device->sim, buffer->device == device,
+                 "a kernel's argument is another simulation's");
     ABM__TRY(abm__check_unmapped(buffer, buffer->name));
     abm__touch(buffer);
     return abm__set_argument(device, kernel, index, sizeof(void *), &buffer->handle);
 }
 
-static abm_status abm__pass_argument(abm__kernel *kernel, abm_u32 *index, abm__device *device, const abm_arg *arg) {
+static abm_status abm__pass_argument(abm__kernel *kernel, abm_u32 *index, abm__device *device,
+                                     const abm_arg *arg) {
     abm_table *table = arg->in ? arg->in : arg->out;
     if (arg->buffer) return abm__pass_buffer(kernel, index, device, arg->buffer);
-    if (!table) return arg->size ? abm__set_argument(device, kernel, index, arg->size, arg->value) : ABM_OK;
+    if (!table)
+        return arg->size ? abm__set_argument(device, kernel, index, arg->size, arg->value) : ABM_OK;
     ABM__TRY(abm__ready_list(table));
     if (!arg->in) ABM__TRY(abm__need_next(table, abm__all_fields(table)));
     for (int k = 0; k < table->fields; k++)
-        ABM__TRY(abm__pass_buffer(kernel, index, device, arg->in ? table->slabs->front[k] : table->slabs->back[k]));
+        ABM__TRY(abm__pass_buffer(kernel, index, device,
+                                  arg->in ? table->slabs->front[k] : table->slabs->back[k]));
     if (arg->in) ABM__TRY(abm__set_argument(device, kernel, index, 8, &table->count));
     return abm__set_argument(device, kernel, index, 8, &table->slabs->shape.stride);
 }
@@ -5702,15 +5946,19 @@ ABM_API abm_status abm_launch(abm_sim *sim, const abm_kernel *kernel) {
                  "abm_launch needs a kernel's name, and either its file or its source");
     ABM__REQUIRE(sim, kernel->items >= 0 && kernel->group >= 0, "abm_launch: a count is negative");
     if (!device->queue)
-        return ABM__FAIL(sim, ABM_NO_DEVICE, "the kernel %s needs OpenCL, and this is the CPU path", kernel->name);
+        return ABM__FAIL(sim, ABM_NO_DEVICE, "the kernel %s needs OpenCL, and this is the CPU path",
+                         kernel->name);
     abm__kernel *built = abm__kernel_in(device, abm__user_program(device, kernel), kernel->name);
     if (!built) return abm__failure(sim);
-    size_t group = kernel->group ? (size_t)kernel->group : (size_t)abm__least(256, (abm_i64)built->group);
+    size_t group =
+        kernel->group ? (size_t)kernel->group : (size_t)abm__least(256, (abm_i64)built->group);
     if (group > built->group)
-        return ABM__FAIL(sim, ABM_NO_DEVICE, "the kernel %s asks for a group of %d, and %s allows %d",
-                         kernel->name, kernel->group, device->driver.info.name, (int)built->group);
+        return ABM__FAIL(sim, ABM_NO_DEVICE,
+                         "the kernel %s asks for a group of %d, and %s allows %d", kernel->name,
+                         kernel->group, device->driver.info.name, (int)built->group);
     if (!kernel->items) return ABM_OK;
-    for (int k = 0; k < 16; k++) ABM__TRY(abm__pass_argument(built, &index, device, &kernel->args[k]));
+    for (int k = 0; k < 16; k++)
+        ABM__TRY(abm__pass_argument(built, &index, device, &kernel->args[k]));
     size_t items = ((size_t)kernel->items + group - 1) / group * group;
     return abm__enqueue(device, built, 1, &items, &group);
 }
@@ -5718,24 +5966,31 @@ ABM_API abm_status abm_launch(abm_sim *sim, const abm_kernel *kernel) {
 /* == [8] places: layout ======================================================================== */
 /* A grid is stored in row-major order inside a halo of ghost places, so that a rule needs no test
  * for an edge. Its last axis is a stack of layers, which slabs and threads share out. The ghosts
- * beyond a row are its ends, those beside a layer its sides, and those beyond the stack its caps. */
+ * beyond a row are its ends, those beside a layer its sides, and those beyond the stack its caps.
+ */
 
-static abm_status abm__check_places(abm_sim *sim, const abm_places_desc *desc, int packed, int fields) {
+static abm_status abm__check_places(abm_sim *sim, const abm_places_desc *desc, int packed,
+                                    int fields) {
     ABM__REQUIRE(sim, desc->size[0] > 0, "abm_places_desc.size needs at least one place along x");
     for (int axis = 0; axis < 3; axis++) {
         ABM__REQUIRE(sim, desc->size[axis] >= 0 && desc->size[axis] <= ABM__SIDE,
-                     "abm_places_desc.size[%d] is %d, and must be from 0 to 2^30", axis, desc->size[axis]);
-        ABM__REQUIRE(sim, (unsigned)desc->edge[axis] <= ABM_MIRROR, "abm_places_desc.edge is not valid");
+                     "abm_places_desc.size[%d] is %d, and must be from 0 to 2^30", axis,
+                     desc->size[axis]);
+        ABM__REQUIRE(sim, (unsigned)desc->edge[axis] <= ABM_MIRROR,
+                     "abm_places_desc.edge is not valid");
         ABM__REQUIRE(sim, abm_abs(desc->low[axis]) < 1e30f, "abm_places_desc.low must be finite");
     }
     ABM__REQUIRE(sim, desc->size[1] || !desc->size[2], "abm_places_desc.size has z without y");
     ABM__REQUIRE(sim, desc->reach >= 0 && desc->reach <= (packed ? 1 : (int)ABM__REACH),
                  "abm_places_desc.reach is %d: the limit is 64, or 1 for bits", desc->reach);
-    ABM__REQUIRE(sim, !packed || packed == fields, "in a grid, either every field is an abm_bits or none");
+    ABM__REQUIRE(sim, !packed || packed == fields,
+                 "in a grid, either every field is an abm_bits or none");
     ABM__REQUIRE(sim, desc->capacity >= 0, "abm_places_desc.capacity is negative");
-    ABM__REQUIRE(sim, desc->spacing >= 0 && desc->spacing < 1e20f, "abm_places_desc.spacing must be above 0");
-    ABM__REQUIRE(sim, (unsigned)desc->neighbourhood <= ABM_VON_NEUMANN && desc->offset_count >= 0 &&
-                          desc->offset_count <= 1 << 22 && !desc->offsets == !desc->offset_count,
+    ABM__REQUIRE(sim, desc->spacing >= 0 && desc->spacing < 1e20f,
+                 "abm_places_desc.spacing must be above 0");
+    ABM__REQUIRE(sim,
+                 (unsigned)desc->neighbourhood <= ABM_VON_NEUMANN && desc->offset_count >= 0 &&
+                     desc->offset_count <= 1 << 22 && !desc->offsets == !desc->offset_count,
                  "abm_places_desc needs a valid neighbourhood, or offsets and their count");
     return ABM_OK;
 }
@@ -5760,10 +6015,11 @@ static abm_status abm__choose_depth(abm_table *grid) {
     int parts = sim->ranks * sim->device_count, thinnest = shape->size[grid->axis] / parts;
     grid->is_split = parts > 1, grid->depth = grid->axis < shape->dims ? shape->reach : 0;
     if (!grid->is_split) return ABM_OK;
-    ABM__REQUIRE(grid->sim, thinnest >= shape->reach,
-                 "\"%s\" has %d rows for %d %s: there are more %s than rows, or than its reach allows",
-                 grid->name, shape->size[grid->axis], parts, sim->ranks > 1 ? "ranks" : "devices",
-                 sim->ranks > 1 ? "ranks" : "devices");
+    ABM__REQUIRE(
+        grid->sim, thinnest >= shape->reach,
+        "\"%s\" has %d rows for %d %s: there are more %s than rows, or than its reach allows",
+        grid->name, shape->size[grid->axis], parts, sim->ranks > 1 ? "ranks" : "devices",
+        sim->ranks > 1 ? "ranks" : "devices");
     int steps = thinnest / shape->reach;
     steps = sim->fuse ? abm_imin(sim->fuse, steps) : abm_imin(steps / 48, 32);
     if (shape->dims > 1) grid->depth *= abm_imax(steps, 1);
@@ -5788,7 +6044,9 @@ static abm_status abm__lay_out_slab(abm_table *grid, abm__slab *slab, int part) 
     slab->layers = abm__first_layer(grid, part + 1) - shape->first[grid->axis];
     for (int axis = 0; axis < shape->dims; axis++) {
         int ghosts = axis == grid->axis ? grid->depth : shape->reach;
-        abm_i64 length = 2 * (abm_i64)ghosts + (axis == grid->axis ? slab->layers : axis ? shape->size[axis] : shape->words);
+        abm_i64 length = 2 * (abm_i64)ghosts + (axis == grid->axis ? slab->layers
+                                                : axis             ? shape->size[axis]
+                                                                   : shape->words);
         if (axis == 0) length = abm__row_pitch(grid, length, &line);
         if ((slots *= (double)length) > 1e15) continue; /* too large to count, and refused below */
         shape->pitch[axis] = pitch;
@@ -5796,16 +6054,20 @@ static abm_status abm__lay_out_slab(abm_table *grid, abm__slab *slab, int part) 
         pitch *= length;
     }
     ABM__TRY(abm__check_columns(grid, slab->device, slots));
-    shape->stride = abm__round_up(pitch + 2 * line + ABM__REACH, 64), shape->nowhere = shape->stride - 1;
+    shape->stride = abm__round_up(pitch + 2 * line + ABM__REACH, 64),
+    shape->nowhere = shape->stride - 1;
     shape->count = grid->count = (abm_i64)shape->size[0] * shape->size[1] * shape->size[2];
     slab->first = grid->count / shape->size[grid->axis] * shape->first[grid->axis];
     slab->end = slab->first + grid->count / shape->size[grid->axis] * slab->layers;
-    for (int k = 0; k < grid->fields; k++) ABM__TRY(abm__need_column(grid, slab, k, &slab->front[k]));
+    for (int k = 0; k < grid->fields; k++)
+        ABM__TRY(abm__need_column(grid, slab, k, &slab->front[k]));
     grid->border_size = 0;
     for (int k = 0; grid->is_split && k < grid->fields; k++)
         grid->border_size += 2 * abm__column_size(grid, k, grid->depth * shape->pitch[grid->axis]);
-    ABM__REQUIRE(grid->sim, grid->border_size < 0x7fffffff, "a layer of \"%s\" is too large to send", grid->name);
-    if (grid->is_split) slab->border = (char *)abm__allocate_raw(grid->sim, 4 * (size_t)grid->border_size);
+    ABM__REQUIRE(grid->sim, grid->border_size < 0x7fffffff,
+                 "a layer of \"%s\" is too large to send", grid->name);
+    if (grid->is_split)
+        slab->border = (char *)abm__allocate_raw(grid->sim, 4 * (size_t)grid->border_size);
     return grid->is_split && !slab->border ? ABM_NO_MEMORY : ABM_OK;
 }
 
@@ -5815,14 +6077,16 @@ static int abm__note_offset(const abm__shape *shape, const int *offset, char *se
     int side = 2 * shape->reach + 1, cell = 0, moves = 0;
     for (int axis = 2; axis >= 0; axis--) {
         int size = shape->size[axis], d = offset[axis];
-        if (shape->edge[axis] == ABM_WRAP && size < side) d = abm__fold(d + size / 2, size, ABM_WRAP) - size / 2;
+        if (shape->edge[axis] == ABM_WRAP && size < side)
+            d = abm__fold(d + size / 2, size, ABM_WRAP) - size / 2;
         list[axis] = d, moves |= d;
         cell = cell * side + (axis < shape->dims ? d + shape->reach : 0);
     }
     return moves && !seen[cell] ? seen[cell] = 1 : 0;
 }
 
-static abm_status abm__list_offsets(abm_table *grid, const abm_places_desc *desc, int *list, int cells) {
+static abm_status abm__list_offsets(abm_table *grid, const abm_places_desc *desc, int *list,
+                                    int cells) {
     const abm__shape *shape = &grid->slabs->shape;
     char *seen = (char *)(list + 3 * (abm_i64)cells);
     int reach = shape->reach, side = 2 * reach + 1, count = 0;
@@ -5832,7 +6096,8 @@ static abm_status abm__list_offsets(abm_table *grid, const abm_places_desc *desc
             int most = axis < shape->dims ? reach : 0;
             offset[axis] = desc->offsets ? desc->offsets[3 * n + axis] : rest % side - most;
             ABM__REQUIRE(grid->sim, offset[axis] >= -most && offset[axis] <= most,
-                         "offset %d of abm_places_desc.offsets is beyond the grid's reach or axes", n);
+                         "offset %d of abm_places_desc.offsets is beyond the grid's reach or axes",
+                         n);
             distance += abs(offset[axis]);
         }
         if (desc->offsets || desc->neighbourhood == ABM_MOORE || distance <= reach)
@@ -5867,11 +6132,13 @@ static abm_status abm__make_places(abm_sim *sim, abm_table **made, const abm_typ
     return status;
 }
 
-ABM_API abm_table *abm_make_places(abm_sim *sim, const abm_type *type, const abm_places_desc *desc) {
+ABM_API abm_table *abm_make_places(abm_sim *sim, const abm_type *type,
+                                   const abm_places_desc *desc) {
     ABM__ZEROED(abm_places_desc, defaults);
     abm_table *grid = NULL;
     if (abm__check_open(sim)) return NULL;
-    abm_status status = abm__agree(sim, abm__make_places(sim, &grid, type, desc ? desc : &defaults));
+    abm_status status =
+        abm__agree(sim, abm__make_places(sim, &grid, type, desc ? desc : &defaults));
     return abm__adopt(grid, status);
 }
 
@@ -5889,7 +6156,8 @@ ABM__FN abm_i64 abm__halo_row(const abm__args *p, abm_i64 row) {
     const abm__shape *shape = &p->given.shape;
     ABM__NUMBER(ABM__HALO_DEPTH, abm_i64, depth);
     if (shape->dims < 3) return shape->origin + (row - depth) * shape->pitch[1];
-    return shape->origin + row % shape->size[1] * shape->pitch[1] + (row / shape->size[1] - depth) * shape->pitch[2];
+    return shape->origin + row % shape->size[1] * shape->pitch[1] +
+           (row / shape->size[1] - depth) * shape->pitch[2];
 }
 
 ABM__PASS(abm__fill_ends, 10) {
@@ -5897,11 +6165,16 @@ ABM__PASS(abm__fill_ends, 10) {
     ABM__NUMBER(ABM__HALO_WIDTH, int, width);
     int size = shape->size[0], wraps = shape->edge[0] == ABM_WRAP, is_long = size >= shape->reach;
     for (int c = 0; c < p->given.number[ABM__HALO_COLUMNS]; c++)
-        for (abm_i64 e = 0, row = abm__halo_row(p, i); e < p->given.number[ABM__HALO_LENGTH]; e++, row += shape->stride)
+        for (abm_i64 e = 0, row = abm__halo_row(p, i); e < p->given.number[ABM__HALO_LENGTH];
+             e++, row += shape->stride)
             for (int g = 0; g < shape->reach; g++) {
-                int left = !is_long ? abm__fold(-1 - g, size, shape->edge[0]) : wraps ? size - 1 - g : g;
-                abm__set_word(p->array[c], row - 1 - g, width, abm__word(p->array[c], row + left, width));
-                abm__set_word(p->array[c], row + size + g, width, abm__word(p->array[c], row + size - 1 - left, width));
+                int left = !is_long ? abm__fold(-1 - g, size, shape->edge[0])
+                           : wraps  ? size - 1 - g
+                                    : g;
+                abm__set_word(p->array[c], row - 1 - g, width,
+                              abm__word(p->array[c], row + left, width));
+                abm__set_word(p->array[c], row + size + g, width,
+                              abm__word(p->array[c], row + size - 1 - left, width));
             }
 }
 
@@ -5909,41 +6182,53 @@ ABM__PASS(abm__fill_ends, 10) {
  * place after the last is in it, and becomes a ghost. */
 ABM__PASS(abm__fill_bit_ends, 5) {
     const abm__shape *shape = &p->given.shape;
-    ABM__NUMBER(ABM__HALO_LAST_WORD, int, last_word); ABM__NUMBER(ABM__HALO_LAST_BIT, int, last_bit);
+    ABM__NUMBER(ABM__HALO_LAST_WORD, int, last_word);
+    ABM__NUMBER(ABM__HALO_LAST_BIT, int, last_bit);
     abm_u64 wraps = shape->edge[0] == ABM_WRAP, mirrors = shape->edge[0] == ABM_MIRROR;
-    int turns = last_word + 1 == shape->words, next_word = turns ? 0 : last_word + 1, next_bit = last_bit + turns;
+    int turns = last_word + 1 == shape->words, next_word = turns ? 0 : last_word + 1,
+        next_bit = last_bit + turns;
     for (int c = 0; c < p->given.number[ABM__HALO_COLUMNS]; c++)
         for (abm_i64 e = 0; e < p->given.number[ABM__HALO_LENGTH]; e++) {
-            ABM_GLOBAL abm_u64 *row = abm__u64s(p->array[c]) + abm__halo_row(p, i) + e * shape->stride;
-            abm_u64 first = row[0], last = row[last_word] >> last_bit, after = (first & wraps) | (last & mirrors);
-            if (next_bit < 64) row[next_word] = (row[next_word] & ~((abm_u64)1 << next_bit)) | after << next_bit;
+            ABM_GLOBAL abm_u64 *row =
+                abm__u64s(p->array[c]) + abm__halo_row(p, i) + e * shape->stride;
+            abm_u64 first = row[0], last = row[last_word] >> last_bit,
+                    after = (first & wraps) | (last & mirrors);
+            if (next_bit < 64)
+                row[next_word] = (row[next_word] & ~((abm_u64)1 << next_bit)) | after << next_bit;
             row[-1] = row[shape->words - 1] << 1 | (last & wraps) | (first & mirrors);
             row[shape->words] = row[0] >> 1 | after << 63;
         }
 }
 
-/* Copies piece `piece` of a ghost row or layer, which is `span` slots long, from the one it shows. */
-ABM__FN void abm__fill_piece(const abm__args *p, abm_i64 to, abm_i64 from, abm_i64 span, abm_i64 piece) {
+/* Copies piece `piece` of a ghost row or layer, which is `span` slots long, from the one it shows.
+ */
+ABM__FN void abm__fill_piece(const abm__args *p, abm_i64 to, abm_i64 from, abm_i64 span,
+                             abm_i64 piece) {
     ABM__NUMBER(ABM__HALO_WIDTH, abm_i64, width); ABM__NUMBER(ABM__HALO_PIECE, abm_i64, size);
     abm_i64 bytes = abm__earlier(size, span - piece * size) * width;
     for (int c = 0; c < p->given.number[ABM__HALO_COLUMNS]; c++)
         for (abm_i64 e = 0; e < p->given.number[ABM__HALO_LENGTH]; e++) {
-            ABM_GLOBAL abm_u8 *plane = abm__u8s(p->array[c]) + (e * p->given.shape.stride + piece * size) * width;
+            ABM_GLOBAL abm_u8 *plane =
+                abm__u8s(p->array[c]) + (e * p->given.shape.stride + piece * size) * width;
             for (abm_i64 b = 0; b < bytes; b++) plane[to * width + b] = plane[from * width + b];
         }
 }
 
 /* Of the 2 * reach ghosts along an axis of `size`, the first half come before it. */
-ABM__FN int abm__ghost(abm_i64 g, int reach, int size) { return (int)g - reach + (g < reach ? 0 : size); }
+ABM__FN int abm__ghost(abm_i64 g, int reach, int size) {
+    return (int)g - reach + (g < reach ? 0 : size);
+}
 
 ABM__PASS(abm__fill_sides, 100) {
     const abm__shape *shape = &p->given.shape;
     ABM__NUMBER(ABM__HALO_PIECE, abm_i64, size);
-    abm_i64 ghosts = 2 * (abm_i64)shape->reach, span = shape->words + ghosts, pieces = (span + size - 1) / size;
+    abm_i64 ghosts = 2 * (abm_i64)shape->reach, span = shape->words + ghosts,
+            pieces = (span + size - 1) / size;
     abm_i64 start = abm__halo_row(p, i / pieces / ghosts * shape->size[1]) - shape->reach;
     int y = abm__ghost(i / pieces % ghosts, shape->reach, shape->size[1]);
     abm__fill_piece(p, start + y * shape->pitch[1],
-                    start + abm__fold(y, shape->size[1], shape->edge[1]) * shape->pitch[1], span, i % pieces);
+                    start + abm__fold(y, shape->size[1], shape->edge[1]) * shape->pitch[1], span,
+                    i % pieces);
 }
 
 ABM__PASS(abm__fill_caps, 100) {
@@ -5951,9 +6236,11 @@ ABM__PASS(abm__fill_caps, 100) {
     ABM__NUMBER(ABM__HALO_PIECE, abm_i64, size); ABM__NUMBER(ABM__HALO_START, abm_i64, start);
     ABM__NUMBER(ABM__HALO_SPAN, abm_i64, span); ABM__NUMBER(ABM__HALO_LAYERS, int, layers);
     abm_i64 pieces = (span + size - 1) / size;
-    int axis = shape->dims - 1, layer = abm__ghost(i / pieces, shape->reach, layers), first = shape->first[axis];
+    int axis = shape->dims - 1, layer = abm__ghost(i / pieces, shape->reach, layers),
+        first = shape->first[axis];
     int shown = abm__fold(first + layer, shape->size[axis], shape->edge[axis]) - first;
-    abm__fill_piece(p, start + layer * shape->pitch[axis], start + shown * shape->pitch[axis], span, i % pieces);
+    abm__fill_piece(p, start + layer * shape->pitch[axis], start + shown * shape->pitch[axis], span,
+                    i % pieces);
 }
 )
 // clang-format on
@@ -5973,7 +6260,8 @@ static abm_i64 abm__layer_span(const abm_table *grid, const abm__shape *shape, a
     *start = shape->origin;
     for (int axis = 0; axis < grid->axis; axis++) {
         *start -= shape->reach * shape->pitch[axis];
-        span += ((axis ? shape->size[axis] : shape->words) + 2 * shape->reach - 1) * shape->pitch[axis];
+        span +=
+            ((axis ? shape->size[axis] : shape->words) + 2 * shape->reach - 1) * shape->pitch[axis];
     }
     return span;
 }
@@ -5986,9 +6274,9 @@ static void abm__plan_halos(abm__halos *halos, const abm_table *grid, const abm_
         if (!abm__has_bit(fields, k)) continue;
         abm__args *args = halos->args;
         abm_i64 *number = args->given.number;
-        while (args < halos->args + halos->groups &&
-               (number[ABM__HALO_WIDTH] != column->width || number[ABM__HALO_LENGTH] != column->length ||
-                number[ABM__HALO_COLUMNS] == ABM__ARRAYS))
+        while (args < halos->args + halos->groups && (number[ABM__HALO_WIDTH] != column->width ||
+                                                      number[ABM__HALO_LENGTH] != column->length ||
+                                                      number[ABM__HALO_COLUMNS] == ABM__ARRAYS))
             number = (++args)->given.number;
         if (args == halos->args + halos->groups) {
             memset(args, 0, sizeof *args), halos->groups++;
@@ -6005,7 +6293,8 @@ static void abm__plan_halos(abm__halos *halos, const abm_table *grid, const abm_
 }
 
 /* On the CPU path this stays on the calling thread, which may be one of many. */
-static abm_status abm__run_halos(const abm__halos *halos, const abm__pass *pass, abm_i64 first, abm_i64 end) {
+static abm_status abm__run_halos(const abm__halos *halos, const abm__pass *pass, abm_i64 first,
+                                 abm_i64 end) {
     for (const abm__args *args = halos->args; args < halos->args + halos->groups; args++) {
         if (!halos->slab->device->queue) {
             pass->loop(args, first, end);
@@ -6024,9 +6313,11 @@ static abm_status abm__fill_layers(const abm__halos *halos, abm_i64 low, abm_i64
     abm_i64 rows = shape->dims == 3 ? shape->size[1] : 1, ghosts = 2 * (abm_i64)shape->reach;
     low += halos->grid->depth, high += halos->grid->depth;
     if (shape->packed || (shape->dims > 1 && shape->edge[0]))
-        ABM__TRY(abm__run_halos(halos, shape->packed ? &abm__fill_bit_ends : &abm__fill_ends, low * rows, high * rows));
+        ABM__TRY(abm__run_halos(halos, shape->packed ? &abm__fill_bit_ends : &abm__fill_ends,
+                                low * rows, high * rows));
     if (shape->dims < 3 || !shape->edge[1] || !halos->groups) return ABM_OK;
-    abm_i64 items = ghosts * abm__parts(shape->words + ghosts, halos->args->given.number[ABM__HALO_PIECE]);
+    abm_i64 items =
+        ghosts * abm__parts(shape->words + ghosts, halos->args->given.number[ABM__HALO_PIECE]);
     return abm__run_halos(halos, &abm__fill_sides, low * items, high * items);
 }
 
@@ -6043,14 +6334,16 @@ static abm_status abm__fill_outer_layers(const abm__halos *halos) {
     const abm_i64 *number = halos->args->given.number;
     if (!halos->groups || !shape->edge[halos->grid->axis]) return ABM_OK;
     abm_i64 items = shape->reach * abm__parts(number[ABM__HALO_SPAN], number[ABM__HALO_PIECE]);
-    return abm__run_halos(halos, &abm__fill_caps, abm__slab_beside(halos->grid, halos->slab, 0) < 0 ? 0 : items,
+    return abm__run_halos(halos, &abm__fill_caps,
+                          abm__slab_beside(halos->grid, halos->slab, 0) < 0 ? 0 : items,
                           abm__slab_beside(halos->grid, halos->slab, 1) < 0 ? 2 * items : items);
 }
 
 static abm_status abm__fill_stale_halos(abm_table *grid) {
     abm__halos halos;
     void *columns[ABM__FIELDS];
-    for (abm__slab *slab = grid->slabs; grid->stale && slab < grid->slabs + grid->slab_count; slab++) {
+    for (abm__slab *slab = grid->slabs; grid->stale && slab < grid->slabs + grid->slab_count;
+         slab++) {
         for (int k = 0; k < grid->fields; k++) columns[k] = slab->front[k]->handle;
         abm__plan_halos(&halos, grid, slab, columns, grid->stale);
         ABM__TRY(abm__fill_layers(&halos, 0, slab->layers));
@@ -6061,8 +6354,8 @@ static abm_status abm__fill_stale_halos(abm_table *grid) {
 }
 
 /* Copies `depth` layers of every changed field, and of its past, to or from one message. */
-static abm_status abm__copy_border(abm_table *grid, abm__slab *slab, int layer, char *message, int arriving,
-                                   int *size) {
+static abm_status abm__copy_border(abm_table *grid, abm__slab *slab, int layer, char *message,
+                                   int arriving, int *size) {
     abm_i64 start = 0, pitch = slab->shape.pitch[grid->axis];
     abm_i64 span = abm__layer_span(grid, &slab->shape, &start) + (grid->depth - 1) * pitch;
     *size = 0;
@@ -6086,8 +6379,11 @@ static abm_status abm__start_exchange(abm_table *grid) {
         for (int side = 0; side < 2 && grid->is_split && grid->unshared; side++) {
             int beside = abm__slab_beside(grid, slab, side), size = 0;
             char *out = slab->border + side * room;
-            if (beside >= 0) ABM__TRY(abm__copy_border(grid, slab, side ? slab->layers - grid->depth : 0, out, 0, &size));
-            if (grid->sim->ranks > 1) ABM__TRY(abm__post(grid->sim, side, beside, out, out + 2 * room, size));
+            if (beside >= 0)
+                ABM__TRY(abm__copy_border(grid, slab, side ? slab->layers - grid->depth : 0, out, 0,
+                                          &size));
+            if (grid->sim->ranks > 1)
+                ABM__TRY(abm__post(grid->sim, side, beside, out, out + 2 * room, size));
         }
     return ABM_OK;
 }
@@ -6100,8 +6396,10 @@ static abm_status abm__finish_exchange(abm_table *grid) {
         for (int side = 0; side < 2; side++) {
             int beside = abm__slab_beside(grid, slab, side), size = 0;
             if (beside < 0) continue;
-            char *in = grid->sim->ranks > 1 ? slab->border + (2 + side) * room : grid->slabs[beside].border + !side * room;
-            ABM__TRY(abm__copy_border(grid, slab, side ? slab->layers : -grid->depth, in, 1, &size));
+            char *in = grid->sim->ranks > 1 ? slab->border + (2 + side) * room
+                                            : grid->slabs[beside].border + !side * room;
+            ABM__TRY(
+                abm__copy_border(grid, slab, side ? slab->layers : -grid->depth, in, 1, &size));
         }
     grid->unshared = 0;
     return ABM_OK;
@@ -6136,7 +6434,8 @@ static abm_status abm__advance(abm__sweep *sweep, int t, int low, int high) {
     const abm__plan *plan = sweep->launch.plan;
     const abm__shape *shape = &sweep->turns[0]->shape;
     if (low >= high) return ABM_OK;
-    abm__frame frame = abm__frame_for(plan->table->sim, plan->record->key, plan->record->step + (abm_u64)t);
+    abm__frame frame =
+        abm__frame_for(plan->table->sim, plan->record->key, plan->record->step + (abm_u64)t);
     frame.high[0] = shape->words, frame.high[1] = shape->size[1];
     frame.low[plan->table->axis] = low, frame.high[plan->table->axis] = high;
     if (sweep->launch.device->queue) {
@@ -6153,8 +6452,9 @@ static abm_status abm__sweep_wedge(abm__sweep *sweep, abm_i64 low, abm_i64 high,
     abm_i64 last = high + (sweep->steps - 1) * (sweep->reach - slope);
     for (abm_i64 front = low; front < last; front += sweep->block)
         for (abm_i64 t = 0; t < sweep->steps; t++)
-            ABM__TRY(abm__advance(sweep, (int)t, (int)abm__most(front - t * sweep->reach, low + t * slope),
-                                  (int)abm__least(front - t * sweep->reach + sweep->block, high - t * slope)));
+            ABM__TRY(abm__advance(
+                sweep, (int)t, (int)abm__most(front - t * sweep->reach, low + t * slope),
+                (int)abm__least(front - t * sweep->reach + sweep->block, high - t * slope)));
     return ABM_OK;
 }
 
@@ -6166,7 +6466,8 @@ static abm_status abm__sweep_margins(abm__sweep *sweep) {
     for (int t = 0; t < sweep->steps; t++) {
         int outer = (sweep->steps - 1 - t) * sweep->reach, inner = sweep->margin + t * sweep->reach;
         if (sweep->bands) ABM__TRY(abm__advance(sweep, t, -below * outer, inner));
-        ABM__TRY(abm__advance(sweep, t, sweep->bands ? layers - inner : -below * outer, layers + above * outer));
+        ABM__TRY(abm__advance(sweep, t, sweep->bands ? layers - inner : -below * outer,
+                              layers + above * outer));
         ABM__TRY(abm__fill_outer_layers(&sweep->halos[t & 1]));
     }
     return ABM_OK;
@@ -6179,12 +6480,15 @@ static abm_i64 abm__band_start(const abm__sweep *sweep, abm_i64 band) {
 /* These tasks are for the CPU path, where a sweep cannot fail. */
 static void abm__sweep_band(void *context, int band) {
     abm__sweep *sweep = (abm__sweep *)context;
-    abm__sweep_wedge(sweep, abm__band_start(sweep, band), abm__band_start(sweep, band + 1), sweep->reach);
+    abm__sweep_wedge(sweep, abm__band_start(sweep, band), abm__band_start(sweep, band + 1),
+                     sweep->reach);
 }
 
 static void abm__sweep_seam(void *context, int band) {
     abm__sweep *sweep = (abm__sweep *)context;
-    if (band) abm__sweep_wedge(sweep, abm__band_start(sweep, band), abm__band_start(sweep, band), -sweep->reach);
+    if (band)
+        abm__sweep_wedge(sweep, abm__band_start(sweep, band), abm__band_start(sweep, band),
+                         -sweep->reach);
     else if (!sweep->margin) abm__sweep_margins(sweep);
 }
 
@@ -6232,7 +6536,8 @@ static void abm__fit_cache(abm__sweep *sweep, const abm__plan *plan, int *fits) 
                  << abm__has_bit(plan->flips, k);
     sweep->block = (int)abm__most(32768 / layer, 1);
     sweep->steps = (int)abm__least((cache * 3 / 4 / layer - sweep->block) / sweep->reach - 1, 32);
-    if (sweep->steps < 4) sweep->steps = (int)abm__most(abm__least(8 * cache / layer / sweep->reach - 2, 4), 1);
+    if (sweep->steps < 4)
+        sweep->steps = (int)abm__most(abm__least(8 * cache / layer / sweep->reach - 2, 4), 1);
     *fits = layer * grid->slabs->layers <= cache;
 }
 
@@ -6240,14 +6545,17 @@ static void abm__fit_cache(abm__sweep *sweep, const abm__plan *plan, int *fits) 
 static void abm__plan_round(abm__sweep *sweep, const abm__plan *plan, abm_i64 steps) {
     const abm_table *grid = plan->table;
     const abm_sim *sim = grid->sim;
-    int fits = 0, parts = sim->ranks * grid->slab_count, queued = grid->slabs->device->queue != NULL;
+    int fits = 0, parts = sim->ranks * grid->slab_count,
+        queued = grid->slabs->device->queue != NULL;
     int reach = sweep->reach = grid->slabs->shape.reach;
     abm__fit_cache(sweep, plan, &fits);
     if (sim->fuse || queued) sweep->steps = sim->fuse ? sim->fuse : 64;
     if (grid->is_split) sweep->steps = abm__steps_in_halos(plan, reach);
     sweep->steps = (int)abm__least(sweep->steps, steps), sweep->margin = grid->is_split ? reach : 0;
     int layers = grid->slabs->shape.size[grid->axis] / parts - 2 * sweep->margin;
-    int tasks = queued ? 1 : abm__tasks_for(sim, abm_imax(layers, 1), abm__slab_slots(grid) * sweep->steps * plan->record->cost);
+    int tasks = queued ? 1
+                       : abm__tasks_for(sim, abm_imax(layers, 1),
+                                        abm__slab_slots(grid) * sweep->steps * plan->record->cost);
     sweep->bands = abm_imin(tasks, sim->threads);
     if (queued) sweep->block = ABM__SIDE;
     if (grid->is_split) {
@@ -6259,17 +6567,21 @@ static void abm__plan_round(abm__sweep *sweep, const abm__plan *plan, abm_i64 st
     }
     /* Thick bands are cut further, so that a slow core holds up less. */
     if (sweep->bands == sim->threads)
-        sweep->bands *= abm_imax(abm_imin(tasks, layers / (16 * sweep->steps * reach)) / sim->threads, 1);
+        sweep->bands *=
+            abm_imax(abm_imin(tasks, layers / (16 * sweep->steps * reach)) / sim->threads, 1);
 }
 
 static abm_status abm__sweep_interior(abm__sweep *sweep) {
     abm__device *device = sweep->launch.device;
     if (device->queue) {
-        if (sweep->bands) ABM__TRY(abm__sweep_wedge(sweep, sweep->margin, sweep->layers - sweep->margin, sweep->reach));
+        if (sweep->bands)
+            ABM__TRY(abm__sweep_wedge(sweep, sweep->margin, sweep->layers - sweep->margin,
+                                      sweep->reach));
         return sweep->margin ? ABM__CL(device, Flush, device->queue) : abm__sweep_margins(sweep);
     }
     abm__parallel(device->sim, sweep->bands, abm__sweep_band, sweep);
-    abm__parallel(device->sim, sweep->steps > 1 ? abm_imax(sweep->bands, 1) : 1, abm__sweep_seam, sweep);
+    abm__parallel(device->sim, sweep->steps > 1 ? abm_imax(sweep->bands, 1) : 1, abm__sweep_seam,
+                  sweep);
     return ABM_OK;
 }
 
@@ -6286,7 +6598,8 @@ static abm_status abm__run_round(const abm__plan *plan, abm_i64 *steps) {
         ABM__TRY(abm__sweep_interior(&sweep));
     }
     if (sweep.bands || !grid->is_split)
-        abm__stop_timing(plan, start, abm__slab_slots(grid) * sweep.steps, abm_imax(sweep.bands, 1));
+        abm__stop_timing(plan, start, abm__slab_slots(grid) * sweep.steps,
+                         abm_imax(sweep.bands, 1));
     ABM__TRY(abm__finish_exchange(grid));
     for (int part = 0; grid->is_split && part < grid->slab_count; part++) {
         if (grid->slab_count > 1) abm__bind_sweep(&sweep, plan, part);
@@ -6311,13 +6624,14 @@ ABM__FN abm_u32 abm__outside(void) { return 0xffffffffu; }
 ABM__FN int abm__wrapped(const abm__args *p, int axis, abm_i64 slot) {
     const abm__shape *shape = &p->given.shape;
     if (axis >= shape->dims) return 0;
-    return abm__fold(abm__ints(p->array[axis])[slot], shape->size[axis], shape->edge[axis] & ABM_WRAP);
+    return abm__fold(abm__ints(p->array[axis])[slot], shape->size[axis],
+                     shape->edge[axis] & ABM_WRAP);
 }
 
 /* The key of the place that a walker's coordinates stand for, or abm__outside(). */
 ABM__FN abm_u32 abm__place_of(const abm__args *p, abm_i64 slot) {
-    return (abm_u32)abm__place_key(&p->given.shape, abm__wrapped(p, 0, slot), abm__wrapped(p, 1, slot),
-                                   abm__wrapped(p, 2, slot));
+    return (abm_u32)abm__place_key(&p->given.shape, abm__wrapped(p, 0, slot),
+                                   abm__wrapped(p, 1, slot), abm__wrapped(p, 2, slot));
 }
 
 ABM__FN void abm__go(const abm__args *p, abm_i64 slot, abm_u32 place) {
@@ -6335,7 +6649,8 @@ ABM__FN void abm__count_in(ABM_GLOBAL abm_u32 *occupancy, abm_u32 place, int cha
     else if (occupancy) abm__atomic_add(occupancy + place, (abm_u32)change);
 }
 
-/* Counts walkers in or out, and notes in `trouble` who is outside (word 0) and who finds no room. */
+/* Counts walkers in or out, and notes in `trouble` who is outside (word 0) and who finds no room.
+ */
 ABM__PASS(abm__occupy, 5) {
     ABM__ARRAY(3, abm_u32, occupancy); ABM__ARRAY(4, abm_u32, trouble);
     ABM__NUMBER(0, abm_u32, change); ABM__NUMBER(1, abm_u32, room);
@@ -6353,17 +6668,21 @@ ABM__PASS(abm__occupy, 5) {
 ABM__FN int abm__confine_along(const abm__args *p, int axis, abm_i64 slot) {
     const abm__shape *shape = &p->given.shape;
     if (axis >= shape->dims) return 0;
-    float at = abm__floats(p->array[axis])[slot], low = shape->low[axis], extent = shape->extent[axis];
+    float at = abm__floats(p->array[axis])[slot], low = shape->low[axis],
+          extent = shape->extent[axis];
     if (!(at < low || at >= low + extent)) return 0;
-    float wrapped = at - abm_floor((at - low) / extent) * extent, held = abm_clamp(at, low, low + extent);
-    if (shape->edge[axis] == ABM_WRAP) held = wrapped >= low && wrapped < low + extent ? wrapped : low;
+    float wrapped = at - abm_floor((at - low) / extent) * extent,
+          held = abm_clamp(at, low, low + extent);
+    if (shape->edge[axis] == ABM_WRAP)
+        held = wrapped >= low && wrapped < low + extent ? wrapped : low;
     abm__floats(p->array[axis])[slot] = held;
     return shape->edge[axis] != ABM_WRAP && held != at;
 }
 
 ABM__PASS(abm__confine, 1) {
     ABM__ARRAY(3, abm_u64, ids);
-    int clamped = abm__confine_along(p, 0, i) + abm__confine_along(p, 1, i) + abm__confine_along(p, 2, i);
+    int clamped =
+        abm__confine_along(p, 0, i) + abm__confine_along(p, 1, i) + abm__confine_along(p, 2, i);
     if (clamped && p->array[4]) abm__fault(p->array[4], ABM__LEFT_WORLD, ids[i], 0);
 }
 
@@ -6402,7 +6721,8 @@ ABM__PASS(abm__list_room, 0.5) {
     spaces[i] = occupancy[i] < room ? (abm_u32)abm__earlier(room - occupancy[i], most) : 0;
 }
 
-/* Picks one of `total` berths. With `before`, the berths in earlier places, a place may have any. */
+/* Picks one of `total` berths. With `before`, the berths in earlier places, a place may have any.
+ */
 ABM__PASS(abm__spread_walkers, 50) {
     ABM__ARRAY(3, abm_u32, before);
     ABM__NUMBER(0, abm_u64, key); ABM__NUMBER(1, int, evenly); ABM__NUMBER(2, abm_u64, total);
@@ -6458,7 +6778,8 @@ static abm_buffer *abm__occupancy(const abm_table *kind) {
     return kind->grid && kind->grid->room ? kind->grid->occupancy : NULL;
 }
 
-static abm_status abm__recount(abm_table *kind, abm_i64 first, abm_i64 end, abm_buffer *occupancy, int change) {
+static abm_status abm__recount(abm_table *kind, abm_i64 first, abm_i64 end, abm_buffer *occupancy,
+                               int change) {
     if (occupancy)
         ABM__RUN(kind->slabs->device, abm__occupy, first, end, &kind->slabs->shape,
                  (ABM__POSITION(kind), occupancy), (change));
@@ -6476,7 +6797,9 @@ static abm_status abm__confine_agents(abm_table *kind, abm_i64 first, abm_i64 en
     abm__device *device = kind->slabs->device;
     if (kind->role == ABM__FLOATER && kind->slabs->shape.dims)
         ABM__RUN(device, abm__confine, first, end, &kind->slabs->shape,
-                 (ABM__POSITION(kind), ABM__HIDDEN_COLUMN(kind, ABM__IDS), checked ? device->fault : NULL), (0));
+                 (ABM__POSITION(kind), ABM__HIDDEN_COLUMN(kind, ABM__IDS),
+                  checked ? device->fault : NULL),
+                 (0));
     return ABM_OK;
 }
 
@@ -6488,12 +6811,15 @@ static abm_status abm__let_in(abm_table *kind, abm_i64 first, abm_i64 end) {
     ABM__TRY(abm__reserve_scans(device, 0));
     ABM__TRY(abm__clear(device->scratch.totals, 0, 8));
     ABM__RUN(device, abm__occupy, first, end, &kind->slabs->shape,
-             (ABM__POSITION(kind), abm__occupancy(kind), device->scratch.totals), (1, kind->grid->room));
+             (ABM__POSITION(kind), abm__occupancy(kind), device->scratch.totals),
+             (1, kind->grid->room));
     ABM__TRY(abm__fetch(device->scratch.totals, 0, 8, trouble));
-    if (trouble[0] || trouble[1]) ABM__TRY(abm__recount(kind, first, end, abm__occupancy(kind), -1));
-    ABM__REQUIRE(kind->sim, !trouble[0], "%u of \"%s\" would be outside the grid \"%s\"", (unsigned)trouble[0],
-                 kind->name, kind->grid->name);
-    ABM__REQUIRE(kind->sim, !trouble[1], "there is no room for %u of \"%s\": a place of \"%s\" holds %d",
+    if (trouble[0] || trouble[1])
+        ABM__TRY(abm__recount(kind, first, end, abm__occupancy(kind), -1));
+    ABM__REQUIRE(kind->sim, !trouble[0], "%u of \"%s\" would be outside the grid \"%s\"",
+                 (unsigned)trouble[0], kind->name, kind->grid->name);
+    ABM__REQUIRE(kind->sim, !trouble[1],
+                 "there is no room for %u of \"%s\": a place of \"%s\" holds %d",
                  (unsigned)trouble[1], kind->name, kind->grid->name, kind->grid->room);
     return ABM_OK;
 }
@@ -6504,21 +6830,26 @@ static abm_status abm__spread_on_places(abm_table *kind, abm_i64 key, int evenly
     abm_i64 berths = grid->count;
     if (grid->room) {
         ABM__TRY(abm__need(device, &device->scratch.vacancies, 4 * grid->count));
-        ABM__RUN(device, abm__list_room, 0, grid->count, NULL, (grid->occupancy, device->scratch.vacancies),
+        ABM__RUN(device, abm__list_room, 0, grid->count, NULL,
+                 (grid->occupancy, device->scratch.vacancies),
                  (grid->room, 0xffffffff / grid->count));
-        ABM__TRY(abm__scan(device->scratch.vacancies, ABM_U32, device->scratch.vacancies, 4, grid->count));
+        ABM__TRY(abm__scan(device->scratch.vacancies, ABM_U32, device->scratch.vacancies, 4,
+                           grid->count));
         ABM__TRY(abm__fetch_total(device, &berths));
-        ABM__REQUIRE(kind->sim, kind->count <= berths, "there is no room for %lld of \"%s\": \"%s\" has room for %lld",
+        ABM__REQUIRE(kind->sim, kind->count <= berths,
+                     "there is no room for %lld of \"%s\": \"%s\" has room for %lld",
                      (long long)kind->count, kind->name, grid->name, (long long)berths);
     }
     ABM__RUN(device, abm__spread_walkers, 0, kind->count, &kind->slabs->shape,
-             (ABM__POSITION(kind), grid->room ? device->scratch.vacancies : NULL), (key, evenly, berths, grid->count));
+             (ABM__POSITION(kind), grid->room ? device->scratch.vacancies : NULL),
+             (key, evenly, berths, grid->count));
     return ABM_OK;
 }
 
 static abm_status abm__spread(abm_table *kind, int evenly) {
     const abm__shape *shape = &kind->slabs->shape;
-    abm_i64 key = (abm_i64)abm__frame_for(kind->sim, (abm_u64)kind->number + 1, 0).key[0], sides[3] = {1, 1, 1};
+    abm_i64 key = (abm_i64)abm__frame_for(kind->sim, (abm_u64)kind->number + 1, 0).key[0],
+            sides[3] = {1, 1, 1};
     if (kind->grid) return abm__spread_on_places(kind, key, evenly);
     if (!shape->dims) return ABM_OK;
     if (shape->dims == 1) sides[0] = kind->count;
@@ -6526,28 +6857,36 @@ static abm_status abm__spread(abm_table *kind, int evenly) {
     while (evenly && sides[0] * sides[1] * sides[2] < kind->count) {
         int widest = 0;
         for (int axis = 1; axis < shape->dims; axis++)
-            if ((double)shape->extent[axis] * (double)sides[widest] > (double)shape->extent[widest] * (double)sides[axis])
+            if ((double)shape->extent[axis] * (double)sides[widest] >
+                (double)shape->extent[widest] * (double)sides[axis])
                 widest = axis;
         sides[widest]++;
     }
-    ABM__RUN(kind->slabs->device, abm__spread_floaters, 0, kind->count, shape, (ABM__POSITION(kind)),
+    ABM__RUN(kind->slabs->device, abm__spread_floaters, 0, kind->count, shape,
+             (ABM__POSITION(kind)),
              (key, evenly, sides[0] * sides[1] * sides[2], sides[0], sides[1], sides[2]));
     return abm__confine_agents(kind, 0, kind->count, 0);
 }
 
 static abm_status abm__need_hidden(abm_table *kind, int extra) {
-    static const abm__column hidden[] = {{"id", ABM_U64, 8, 1, 0},      {"requests", ABM_U8, 1, 1, 0},
-                                         {"claimed", ABM_U64, 8, 1, 0}, {"children", ABM_U32, 4, 1, 0},
+    static const abm__column hidden[] = {{"id", ABM_U64, 8, 1, 0},
+                                         {"requests", ABM_U8, 1, 1, 0},
+                                         {"claimed", ABM_U64, 8, 1, 0},
+                                         {"children", ABM_U32, 4, 1, 0},
                                          {"goal", ABM_U32, 4, 1, 0}};
     kind->columns[ABM__HIDDEN + extra] = hidden[extra];
     if (!kind->capacity) return ABM_OK; /* the first abm__reserve makes it */
-    return abm__need_column(kind, kind->slabs, ABM__HIDDEN + extra, &ABM__HIDDEN_COLUMN(kind, extra));
+    return abm__need_column(kind, kind->slabs, ABM__HIDDEN + extra,
+                            &ABM__HIDDEN_COLUMN(kind, extra));
 }
 
 static abm_status abm__check_walkable(abm_sim *sim, const abm_table *grid) {
-    ABM__REQUIRE(sim, grid->sim == sim && grid->role == ABM__PLACE, "\"%s\" is not a grid of this simulation", grid->name);
-    ABM__REQUIRE(sim, !grid->slabs->shape.packed && grid->count <= (abm_i64)1 << 31,
-                 "\"%s\" holds bits or over 2^31 places, so only place rules can use it, through ABM_GRID", grid->name);
+    ABM__REQUIRE(sim, grid->sim == sim && grid->role == ABM__PLACE,
+                 "\"%s\" is not a grid of this simulation", grid->name);
+    ABM__REQUIRE(
+        sim, !grid->slabs->shape.packed && grid->count <= (abm_i64)1 << 31,
+        "\"%s\" holds bits or over 2^31 places, so only place rules can use it, through ABM_GRID",
+        grid->name);
     return ABM_OK;
 }
 
@@ -6557,10 +6896,13 @@ static abm_status abm__shape_world(abm_table *kind, const abm_agents_desc *desc)
     if (grid) ABM__TRY(abm__check_walkable(kind->sim, grid));
     for (int axis = 0; axis < 3; axis++) {
         float low = desc->low[axis], size = desc->size[axis];
-        ABM__REQUIRE(kind->sim, size == 0 || (!grid && axis == shape->dims && size > 0 && low + size > low &&
-                                              abm_abs(low) + size < 1e18f),
-                     "abm_agents_desc needs either places, or a finite low and a size above 0 for each axis from x on");
-        ABM__REQUIRE(kind->sim, (unsigned)desc->edge[axis] <= ABM_WRAP, "abm_agents_desc.edge must be ABM_FIXED or ABM_WRAP");
+        ABM__REQUIRE(kind->sim,
+                     size == 0 || (!grid && axis == shape->dims && size > 0 && low + size > low &&
+                                   abm_abs(low) + size < 1e18f),
+                     "abm_agents_desc needs either places, or a finite low and a size above 0 "
+                     "for each axis from x on");
+        ABM__REQUIRE(kind->sim, (unsigned)desc->edge[axis] <= ABM_WRAP,
+                     "abm_agents_desc.edge must be ABM_FIXED or ABM_WRAP");
         shape->size[axis] = shape->cells[axis] = grid ? grid->slabs->shape.size[axis] : 1;
         shape->edge[axis] = grid ? grid->slabs->shape.edge[axis] : (int)desc->edge[axis];
         shape->low[axis] = grid ? 0 : low, shape->density[axis] = 1;
@@ -6576,12 +6918,15 @@ static abm_status abm__find_position(abm_table *kind) {
     for (int axis = 0; axis < 3; axis++) {
         int k = abm__field_number(kind, names[axis]);
         ABM__REQUIRE(kind->sim, k < 0 || axis < dims,
-                     "%s has the field %s, but its world has %d axes: give abm_agents_desc its places or its size",
+                     "%s has the field %s, but its world has %d axes: "
+                     "give abm_agents_desc its places or its size",
                      kind->type->name, names[axis], dims);
-        ABM__REQUIRE(kind->sim, axis >= dims || (k >= 0 && kind->columns[k].length == 1 &&
-                                                 kind->columns[k].scalar == (kind->grid ? ABM_I32 : ABM_F32)),
+        ABM__REQUIRE(kind->sim,
+                     axis >= dims || (k >= 0 && kind->columns[k].length == 1 &&
+                                      kind->columns[k].scalar == (kind->grid ? ABM_I32 : ABM_F32)),
                      "%s needs the field F(%s, %s) for its position %s", kind->type->name,
-                     kind->grid ? "int" : "float", names[axis], kind->grid ? "on places" : "in continuous space");
+                     kind->grid ? "int" : "float", names[axis],
+                     kind->grid ? "on places" : "in continuous space");
         kind->position[axis] = abm_imax(k, 0);
     }
     ABM__REQUIRE(kind->sim, abm__field_number(kind, "id") >= ABM__HIDDEN,
@@ -6593,7 +6938,8 @@ static abm_status abm__find_position(abm_table *kind) {
 static abm_status abm__number_agents(abm_table *kind, abm_i64 first, abm_i64 end, abm_u64 id) {
     for (int extra = ABM__IDS; extra <= ABM__GOAL; extra++)
         if (ABM__HIDDEN_COLUMN(kind, extra))
-            ABM__RUN(kind->slabs->device, abm__fill, first, end, NULL, (ABM__HIDDEN_COLUMN(kind, extra)),
+            ABM__RUN(kind->slabs->device, abm__fill, first, end, NULL,
+                     (ABM__HIDDEN_COLUMN(kind, extra)),
                      (kind->columns[ABM__HIDDEN + extra].width,
                       extra == ABM__IDS ? (abm_i64)(id - (abm_u64)first) : 0, extra == ABM__IDS));
     return ABM_OK;
@@ -6616,8 +6962,10 @@ enum {
 /* A plan for a rule that the runtime calls, whose clauses only read. */
 static abm_status abm__make_plain_plan(abm__plan *plan, abm_table *kind, const abm_rule *rule,
                                        const abm_call *call, int allowed) {
-    ABM__REQUIRE(kind->sim, rule->kind == (allowed == ABM__PLAIN_CLAUSES ? ABM__PAIR_RULE : ABM__AGENT_RULE),
-                 "rule %s must be an %s here", rule->name, allowed == ABM__PLAIN_CLAUSES ? "ABM_PAIR_RULE" : "ABM_AGENT_RULE");
+    ABM__REQUIRE(kind->sim,
+                 rule->kind == (allowed == ABM__PLAIN_CLAUSES ? ABM__PAIR_RULE : ABM__AGENT_RULE),
+                 "rule %s must be an %s here", rule->name,
+                 allowed == ABM__PLAIN_CLAUSES ? "ABM_PAIR_RULE" : "ABM_AGENT_RULE");
     ABM__TRY(abm__make_plan(plan, kind, rule, call, allowed));
     for (int c = 0; c < plan->clauses; c++) {
         abm_table *other = plan->targets[c].table;
@@ -6633,23 +6981,28 @@ static abm_status abm__initialise(abm_table *kind, const abm_agents_desc *desc) 
     abm__plan plan;
     call.params = desc->params;
     ABM__TRY(abm__make_plain_plan(&plan, kind, desc->init, &call, ABM__INIT_CLAUSES));
-    ABM__REQUIRE(kind->sim, !plan.sees_itself, "the init rule %s cannot read its own kind", desc->init->name);
+    ABM__REQUIRE(kind->sim, !plan.sees_itself, "the init rule %s cannot read its own kind",
+                 desc->init->name);
     ABM__TRY(abm__run_on_staged(&plan, 0, kind->count));
     return abm__collect_fault(&plan);
 }
 
 static abm_status abm__make_agents(abm_sim *sim, abm_table **made, const abm_type *type,
                                    const abm_agents_desc *desc) {
-    ABM__TRY(abm__new_table(sim, made, type, desc->places ? ABM__WALKER : ABM__FLOATER, desc->name, desc->scheme));
+    ABM__TRY(abm__new_table(sim, made, type, desc->places ? ABM__WALKER : ABM__FLOATER, desc->name,
+                            desc->scheme));
     abm_table *kind = *made, *grid = desc->places;
-    ABM__REQUIRE(sim, desc->count >= 0 && desc->reserve >= 0, "abm_agents_desc has a negative count");
+    ABM__REQUIRE(sim, desc->count >= 0 && desc->reserve >= 0,
+                 "abm_agents_desc has a negative count");
     ABM__REQUIRE(sim, (unsigned)desc->spread <= ABM_EVENLY, "abm_agents_desc.spread is not valid");
     ABM__TRY(abm__shape_world(kind, desc));
     ABM__TRY(abm__find_position(kind));
     ABM__TRY(abm__need_hidden(kind, ABM__IDS));
     ABM__TRY(abm__need_hidden(kind, ABM__FLAGS));
     ABM__TRY(abm__reserve(kind, abm__most(desc->count, desc->reserve)));
-    if (grid && grid->room) ABM__TRY(abm__need_zeros(kind->slabs->device, &grid->occupancy, 4 * grid->count, ABM_AUTO_SCHEME));
+    if (grid && grid->room)
+        ABM__TRY(abm__need_zeros(kind->slabs->device, &grid->occupancy, 4 * grid->count,
+                                 ABM_AUTO_SCHEME));
     kind->is_reserved = desc->reserve > 0;
     abm__set_count(kind, desc->count);
     ABM__TRY(abm__number_agents(kind, 0, kind->count, sim->next_id));
@@ -6660,7 +7013,8 @@ static abm_status abm__make_agents(abm_sim *sim, abm_table **made, const abm_typ
     return ABM_OK;
 }
 
-ABM_API abm_table *abm_make_agents(abm_sim *sim, const abm_type *type, const abm_agents_desc *desc) {
+ABM_API abm_table *abm_make_agents(abm_sim *sim, const abm_type *type,
+                                   const abm_agents_desc *desc) {
     ABM__ZEROED(abm_agents_desc, defaults);
     abm_table *kind = NULL;
     abm_status status = abm__make_agents(sim, &kind, type, desc ? desc : &defaults);
@@ -6677,15 +7031,16 @@ static abm_status abm__index_of(abm_table *table, abm_u64 key, abm_i64 *index) {
     if (!abm__is_agents(table)) return ABM_OK;
     ABM__TRY(abm__reserve_scans(device, 0));
     ABM__RUN(device, abm__look_up, 0, 1, &table->slabs->shape,
-             (ABM__HIDDEN_COLUMN(table, ABM__IDS), ABM__HIDDEN_COLUMN(table, ABM__FLAGS), device->scratch.totals),
+             (ABM__HIDDEN_COLUMN(table, ABM__IDS), ABM__HIDDEN_COLUMN(table, ABM__FLAGS),
+              device->scratch.totals),
              ((abm_i64)key));
     return abm__fetch_total(device, index);
 }
 
 static abm_status abm__find_member(abm_table *table, abm_u64 key, abm_i64 *index) {
     ABM__TRY(abm__index_of(table, key, index));
-    ABM__REQUIRE(table->sim, *index >= 0, "\"%s\" has no %s with the %s %llu", table->name, abm__noun(table),
-                 abm__is_agents(table) ? "id" : "key", (unsigned long long)key);
+    ABM__REQUIRE(table->sim, *index >= 0, "\"%s\" has no %s with the %s %llu", table->name,
+                 abm__noun(table), abm__is_agents(table) ? "id" : "key", (unsigned long long)key);
     return ABM_OK;
 }
 
@@ -6707,7 +7062,8 @@ static abm_status abm__transfer_position(abm_table *kind, abm_i64 slot, int *at,
     return ABM_OK;
 }
 
-/* Moves a walker to where a struct says, which `at` then holds, wrapped; or leaves it where it was. */
+/* Moves a walker to where a struct says, which `at` then holds, wrapped; or leaves it where it was.
+ */
 static abm_status abm__relocate(abm_table *kind, abm_i64 slot, const char *value, int *at) {
     int old[3] = {0, 0, 0};
     for (int axis = 0; axis < kind->slabs->shape.dims; axis++)
@@ -6733,15 +7089,18 @@ ABM_API abm_status abm_set(abm_table *table, abm_u64 key, const void *value) {
                        : abm__confine_agents(table, index, index + 1, 0);
 }
 
-static abm_status abm__append(abm_table *table, const void *values, abm_i64 count, const abm_u64 *ids) {
+static abm_status abm__append(abm_table *table, const void *values, abm_i64 count,
+                              const abm_u64 *ids) {
     ABM__TRY(abm__check_table(table));
     abm_sim *sim = table->sim;
-    ABM__REQUIRE(sim, table->role != ABM__PLACE, "a grid cannot grow: \"%s\" holds places", table->name);
+    ABM__REQUIRE(sim, table->role != ABM__PLACE, "a grid cannot grow: \"%s\" holds places",
+                 table->name);
     ABM__REQUIRE(sim, count >= 0 && count <= ABM__ROWS && (values || !count),
                  "inserting needs structs, and a count from 0 to 2^31 - 2^16");
     for (abm_i64 n = 0; ids && n < count; n++)
         ABM__REQUIRE(sim, ids[n] >= (n ? ids[n - 1] + 1 : sim->next_id) && !(ids[n] >> 63),
-                     "the id %llu must be above every id before it, and below 2^63", (unsigned long long)ids[n]);
+                     "the id %llu must be above every id before it, and below 2^63",
+                     (unsigned long long)ids[n]);
     if (!count) return ABM_OK;
     if (table->count + count > table->capacity) ABM__TRY(abm__ready(table));
     abm_i64 first = table->count, end = first + count;
@@ -6750,7 +7109,8 @@ static abm_status abm__append(abm_table *table, const void *values, abm_i64 coun
     ABM__TRY(abm__number_agents(table, first, end, sim->next_id));
     if (ids) ABM__TRY(abm__put(ABM__HIDDEN_COLUMN(table, ABM__IDS), 8 * first, 8 * count, ids));
     ABM__TRY(abm__let_in(table, first, end));
-    if (abm__is_agents(table)) sim->next_id = ids ? ids[count - 1] + 1 : sim->next_id + (abm_u64)count;
+    if (abm__is_agents(table))
+        sim->next_id = ids ? ids[count - 1] + 1 : sim->next_id + (abm_u64)count;
     abm__set_count(table, end);
     return ABM_OK;
 }
@@ -6762,9 +7122,11 @@ ABM_API abm_status abm_insert(abm_table *table, const void *values, abm_i64 coun
     return ABM_OK;
 }
 
-ABM_API abm_status abm_insert_as(abm_table *agents, const void *values, abm_i64 count, const abm_u64 *ids) {
+ABM_API abm_status abm_insert_as(abm_table *agents, const void *values, abm_i64 count,
+                                 const abm_u64 *ids) {
     if (!agents) return ABM_INVALID;
-    ABM__REQUIRE(agents->sim, abm__is_agents(agents) && (ids || !count), "abm_insert_as needs agents and their ids");
+    ABM__REQUIRE(agents->sim, abm__is_agents(agents) && (ids || !count),
+                 "abm_insert_as needs agents and their ids");
     return abm__append(agents, values, count, ids);
 }
 
@@ -6772,45 +7134,55 @@ ABM_API abm_status abm_remove(abm_table *agents, abm_u64 id) {
     const abm_u8 flags = ABM__REMOVED;
     abm_i64 slot = 0;
     ABM__TRY(abm__find_member(agents, id, &slot));
-    ABM__REQUIRE(agents->sim, abm__is_agents(agents), "abm_remove is for agents; for rows, see abm_compact");
+    ABM__REQUIRE(agents->sim, abm__is_agents(agents),
+                 "abm_remove is for agents; for rows, see abm_compact");
     ABM__TRY(abm__put(ABM__HIDDEN_COLUMN(agents, ABM__FLAGS), slot, 1, &flags));
     agents->removed++;
     return abm__recount(agents, slot, slot + 1, abm__occupancy(agents), -1);
 }
 
 /* Finds what abm_read or abm_write is to copy: a column, its past, or with -1 whole structs. */
-static abm_status abm__find_range_of(abm_table *table, const char *field, abm_i64 first, abm_i64 count,
-                                     const void *values, int *k, int *past) {
+static abm_status abm__find_range_of(abm_table *table, const char *field, abm_i64 first,
+                                     abm_i64 count, const void *values, int *k, int *past) {
     ABM__TRY(abm__ready(table));
     *past = field && table->role == ABM__PLACE && !strncmp(field, "past.", 5);
     if (field) ABM__TRY(abm__find_field(table, *past ? field + 5 : field, k));
-    ABM__REQUIRE(table->sim, first >= 0 && count >= 0 && first <= table->count && count <= table->count - first,
+    ABM__REQUIRE(table->sim,
+                 first >= 0 && count >= 0 && first <= table->count && count <= table->count - first,
                  "%lld values from index %lld are not within the %lld of \"%s\"", (long long)count,
                  (long long)first, (long long)table->count, table->name);
-    ABM__REQUIRE(table->sim, values || !count, "reading or writing \"%s\" needs an array", table->name);
+    ABM__REQUIRE(table->sim, values || !count, "reading or writing \"%s\" needs an array",
+                 table->name);
     return ABM_OK;
 }
 
-ABM_API abm_status abm_read(abm_table *table, const char *field, abm_i64 first, abm_i64 count, void *values) {
+ABM_API abm_status abm_read(abm_table *table, const char *field, abm_i64 first, abm_i64 count,
+                            void *values) {
     int k = -1, past = 0;
     ABM__TRY(abm__find_range_of(table, field, first, count, values, &k, &past));
     if (!count) return ABM_OK;
     if (k < 0) return abm__transfer_structs(table, first, count, values, 0);
-    return abm__read_column(table, k, first, count, values, past && abm__has_bit(table->history, k) ? ABM__PAST : 0);
+    return abm__read_column(table, k, first, count, values,
+                            past && abm__has_bit(table->history, k) ? ABM__PAST : 0);
 }
 
-ABM_API abm_status abm_write(abm_table *table, const char *field, abm_i64 first, abm_i64 count, const void *values) {
+ABM_API abm_status abm_write(abm_table *table, const char *field, abm_i64 first, abm_i64 count,
+                             const void *values) {
     int k = -1, past = 0;
     ABM__TRY(abm__find_range_of(table, field, first, count, values, &k, &past));
     ABM__REQUIRE(table->sim, k < ABM__HIDDEN, "an agent's id is read-only");
-    abm_u32 fields = k < 0 ? abm__all_fields(table) : 1u << k, moves = fields & abm__position_fields(table);
-    ABM__REQUIRE(table->sim, !moves || !table->grid, "on places, only abm_set and rules can change the position of \"%s\"", table->name);
+    abm_u32 fields = k < 0 ? abm__all_fields(table) : 1u << k,
+            moves = fields & abm__position_fields(table);
+    ABM__REQUIRE(table->sim, !moves || !table->grid,
+                 "on places, only abm_set and rules can change the position of \"%s\"",
+                 table->name);
     if (past) ABM__TRY(abm__agree(table->sim, abm__start_history(table, fields)));
     if (!count) return ABM_OK;
     abm__changed(table, fields);
     ABM__TRY(k < 0 ? abm__transfer_structs(table, first, count, values, ABM__WRITING)
-                   : abm__agree(table->sim, abm__transfer_column(table, k, first, count, (void *)(uintptr_t)values,
-                                                                 ABM__WRITING | (past ? ABM__PAST : 0))));
+                   : abm__agree(table->sim, abm__transfer_column(
+                                                table, k, first, count, (void *)(uintptr_t)values,
+                                                ABM__WRITING | (past ? ABM__PAST : 0))));
     return moves ? abm__confine_agents(table, first, first + count, 0) : ABM_OK;
 }
 
@@ -6849,9 +7221,12 @@ ABM__PASS(abm__mask_flags, 0.05) {
 
 /* Forgets the last round's litters, and frees the places of the dead. */
 ABM__PASS(abm__open_round, 1) {
-    ABM__ARRAY(3, abm_u8, flags); ABM__ARRAY(4, abm_u32, litters); ABM__ARRAY(5, abm_u32, occupancy);
+    ABM__ARRAY(3, abm_u8, flags);
+    ABM__ARRAY(4, abm_u32, litters);
+    ABM__ARRAY(5, abm_u32, occupancy);
     if (litters) litters[i] &= 0u - ((flags[i] & ABM__SPAWN) != 0);
-    if (occupancy && flags[i] & ABM__DIE) abm__count_in(occupancy, abm__place_of(p, i), -1, p->given.number[0]);
+    if (occupancy && flags[i] & ABM__DIE)
+        abm__count_in(occupancy, abm__place_of(p, i), -1, p->given.number[0]);
 }
 
 /* Entrants who want a place: those listed, or else the newborn from slot i + `offset` on. */
@@ -6867,11 +7242,14 @@ ABM__PASS(abm__enter_movers, 3) {
 /* The shape is that of the table that is claimed from. */
 ABM__PASS(abm__enter_claimants, 20) {
     ABM__ARRAY(0, abm_u64, items); ABM__ARRAY(1, abm_u64, tickets); ABM__ARRAY(2, abm_u32, list);
-    ABM__ARRAY(3, abm_u64, ids); ABM__ARRAY(4, abm_u64, claimed); ABM__ARRAY(6, abm_u8, their_flags);
+    ABM__ARRAY(3, abm_u64, ids);
+    ABM__ARRAY(4, abm_u64, claimed);
+    ABM__ARRAY(6, abm_u8, their_flags);
     ABM__NUMBER(0, abm_u64, key); ABM__NUMBER(1, abm_u64, nothing);
     abm_i64 slot = abm__find(&p->given.shape, p->array[5], claimed[list[i]]);
     abm_u64 wanted = their_flags ? (abm_u64)slot : claimed[list[i]];
-    if (slot == p->given.shape.nowhere || (their_flags && their_flags[slot] & ABM__DIE)) wanted = nothing;
+    if (slot == p->given.shape.nowhere || (their_flags && their_flags[slot] & ABM__DIE))
+        wanted = nothing;
     items[i] = wanted << 32 | (abm_u64)i;
     tickets[i] = abm__draw(key, ~key, ids[list[i]], 0);
 }
@@ -6885,7 +7263,8 @@ ABM__FN abm_u64 abm__last_winner(const abm__args *p, abm_i64 first, abm_i64 end,
         abm_u64 pivot = tickets[(abm_u32)items[j]];
         abm_i64 rank = 0;
         if (pivot < low || pivot > high) continue;
-        for (abm_i64 k = first; room > 1 && k < end; k++) rank += tickets[(abm_u32)items[k]] <= pivot;
+        for (abm_i64 k = first; room > 1 && k < end; k++)
+            rank += tickets[(abm_u32)items[k]] <= pivot;
         if (room == 1 || rank >= room) high = pivot;
         else low = pivot;
     }
@@ -6893,7 +7272,9 @@ ABM__FN abm_u64 abm__last_winner(const abm__args *p, abm_i64 first, abm_i64 end,
 }
 
 ABM__PASS(abm__judge, 8) {
-    ABM__ARRAY(0, abm_u64, items); ABM__ARRAY(1, abm_u64, tickets); ABM__ARRAY(2, abm_u32, occupancy);
+    ABM__ARRAY(0, abm_u64, items);
+    ABM__ARRAY(1, abm_u64, tickets);
+    ABM__ARRAY(2, abm_u32, occupancy);
     ABM__NUMBER(0, abm_u64, nothing); ABM__NUMBER(1, abm_i64, capacity);
     abm_u64 wanted = items[i] >> 32;
     abm_i64 end = i + 1;
@@ -6902,7 +7283,8 @@ ABM__PASS(abm__judge, 8) {
     while (end < p->given.end && items[end] >> 32 == wanted) end++;
     abm_i64 room = capacity - (occupancy ? occupancy[wanted] : 0);
     abm_u64 last = room > 0 && room < end - i ? abm__last_winner(p, i, end, room) : ABM_NOBODY;
-    for (abm_i64 j = i; j < end; j++) tickets[(abm_u32)items[j]] = room > 0 && tickets[(abm_u32)items[j]] <= last;
+    for (abm_i64 j = i; j < end; j++)
+        tickets[(abm_u32)items[j]] = room > 0 && tickets[(abm_u32)items[j]] <= last;
 }
 
 /* All is taken before anything is given, as a claimant may itself be claimed from. */
@@ -6923,8 +7305,11 @@ ABM__PASS(abm__give_claims, 3) {
     abm_i64 slot = list[i];
     if (!(flags[slot] & ABM__WON)) return;
     if (scalar == ABM_F32) abm__floats(p->array[0])[slot] += abm__bits_float((abm_u32)amounts[i]);
-    else if (scalar == ABM_F64) ((ABM_GLOBAL abm__real *)p->array[0])[slot] += ((ABM_GLOBAL abm__real *)p->array[1])[i];
-    else abm__set_word(p->array[0], slot, abm__width(scalar), abm__word(p->array[0], slot, abm__width(scalar)) + amounts[i]);
+    else if (scalar == ABM_F64)
+        ((ABM_GLOBAL abm__real *)p->array[0])[slot] += ((ABM_GLOBAL abm__real *)p->array[1])[i];
+    else
+        abm__set_word(p->array[0], slot, abm__width(scalar),
+                      abm__word(p->array[0], slot, abm__width(scalar)) + amounts[i]);
 }
 
 /* Arrays 3 and 4 are the flags and the occupancy, and number 0 is the room of a place. */
@@ -6941,10 +7326,12 @@ ABM__PASS(abm__move_walkers, 4) {
     ABM__ARRAY(3, abm_u8, flags); ABM__ARRAY(5, abm_u32, goals); ABM__ARRAY(6, abm_u32, list);
     ABM__ARRAY(7, abm_u64, tickets);
     abm_i64 slot = list ? list[i] : i;
-    if (list ? tickets[i] != 0 : (flags[i] & (ABM__DIE | ABM__MOVE)) == ABM__MOVE) abm__arrive(p, slot, goals[slot]);
+    if (list ? tickets[i] != 0 : (flags[i] & (ABM__DIE | ABM__MOVE)) == ABM__MOVE)
+        abm__arrive(p, slot, goals[slot]);
 }
 
-/* A permutation matches jumpers to vacancies. `totals` counts those, and then each kind's jumpers. */
+/* A permutation matches jumpers to vacancies. `totals` counts those, and then each kind's jumpers.
+ */
 ABM__PASS(abm__jump_walkers, 40) {
     ABM__ARRAY(5, abm_u32, vacancies); ABM__ARRAY(6, abm_u32, list); ABM__ARRAY(7, abm_i64, totals);
     ABM__NUMBER(1, abm_u64, key); ABM__NUMBER(2, abm_i64, base); ABM__NUMBER(3, int, tally);
@@ -6961,7 +7348,8 @@ ABM__PASS(abm__link_children, 2) {
     for (abm_u32 n = 0; n < litters[i]; n++) links[p->given.number[0] + before[i] + n] = (abm_u32)i;
 }
 
-/* Steps a child to a Moore neighbour, each as likely. `pick` counts them, skipping its own place. */
+/* Steps a child to a Moore neighbour, each as likely. `pick` counts them, skipping its own place.
+ */
 ABM__PASS(abm__scatter_children, 20) {
     const abm__shape *shape = &p->given.shape;
     ABM__ARRAY(3, abm_u64, ids);
@@ -6998,7 +7386,8 @@ ABM__PASS(abm__lodge_children, 5) {
 // clang-format on
 ABM_END
 
-#define ABM__EACH_TABLE(table, sim) for (abm_table * table = (sim)->tables; table; table = table->next)
+#define ABM__EACH_TABLE(table, sim) \
+    for (abm_table *table = (sim)->tables; table; table = table->next)
 
 /* Each kind of request in each round has its own random key. */
 static abm_i64 abm__round_key(const abm_sim *sim, int request) {
@@ -7006,17 +7395,19 @@ static abm_i64 abm__round_key(const abm_sim *sim, int request) {
 }
 
 static abm_status abm__list_requesters(abm_table *kind, int request, abm_i64 base, int tally) {
-    abm__selection living = {ABM__HIDDEN_COLUMN(kind, ABM__FLAGS), 1, kind->count, ABM__DIE | request, request, 1};
+    abm__selection living = {
+        ABM__HIDDEN_COLUMN(kind, ABM__FLAGS), 1, kind->count, ABM__DIE | request, request, 1};
     kind->round.base = base;
     return abm__select(living, kind->slabs->device->scratch.list, base, tally);
 }
 
 /* `wanted` is the table of what they want, and its count stands for nothing that can be had. */
-static abm_status abm__hold_contest(const abm_table *wanted, abm_i64 entrants, abm_buffer *occupancy, int room) {
+static abm_status abm__hold_contest(const abm_table *wanted, abm_i64 entrants,
+                                    abm_buffer *occupancy, int room) {
     abm__device *device = wanted->slabs->device;
     ABM__TRY(abm__sort_items(device, entrants, abm__bit_length((abm_u64)wanted->count)));
-    ABM__RUN(device, abm__judge, 0, entrants, NULL, (device->scratch.items, device->scratch.tickets, occupancy),
-             (wanted->count, room));
+    ABM__RUN(device, abm__judge, 0, entrants, NULL,
+             (device->scratch.items, device->scratch.tickets, occupancy), (wanted->count, room));
     return ABM_OK;
 }
 
@@ -7030,27 +7421,33 @@ static abm_status abm__settle_claims(abm_table *target, int field) {
     abm__scratch *scratch = &device->scratch;
     abm_buffer *their_ids = ABM__HIDDEN_COLUMN(target, ABM__IDS);
     abm_i64 entrants = 0;
-    ABM__EACH_TABLE(kind, sim) {
+    ABM__EACH_TABLE (kind, sim) {
         if (!abm__claims_from(kind, target, field)) continue;
         ABM__TRY(abm__list_requesters(kind, ABM__CLAIM, entrants, 0));
         entrants += kind->round.claims;
         ABM__RUN(device, abm__enter_claimants, kind->round.base, entrants, &target->slabs->shape,
-                 (scratch->items, scratch->tickets, scratch->list, ABM__HIDDEN_COLUMN(kind, ABM__IDS),
-                  ABM__HIDDEN_COLUMN(kind, ABM__CLAIMED), their_ids, ABM__HIDDEN_COLUMN(target, ABM__FLAGS)),
+                 (scratch->items, scratch->tickets, scratch->list,
+                  ABM__HIDDEN_COLUMN(kind, ABM__IDS), ABM__HIDDEN_COLUMN(kind, ABM__CLAIMED),
+                  their_ids, ABM__HIDDEN_COLUMN(target, ABM__FLAGS)),
                  (abm__round_key(sim, ABM__CLAIM), target->count));
     }
     ABM__TRY(abm__hold_contest(target, entrants, NULL, 1));
-    ABM__EACH_TABLE(kind, sim) {
+    ABM__EACH_TABLE (kind, sim) {
         if (!abm__claims_from(kind, target, field)) continue;
-        ABM__RUN(device, abm__take_claims, kind->round.base, kind->round.base + kind->round.claims, &target->slabs->shape,
-                 (target->slabs->front[field], scratch->tickets, scratch->list, ABM__HIDDEN_COLUMN(kind, ABM__FLAGS),
-                  ABM__HIDDEN_COLUMN(kind, ABM__CLAIMED), their_ids), (target->columns[field].width));
+        ABM__RUN(device, abm__take_claims, kind->round.base, kind->round.base + kind->round.claims,
+                 &target->slabs->shape,
+                 (target->slabs->front[field], scratch->tickets, scratch->list,
+                  ABM__HIDDEN_COLUMN(kind, ABM__FLAGS), ABM__HIDDEN_COLUMN(kind, ABM__CLAIMED),
+                  their_ids),
+                 (target->columns[field].width));
     }
-    ABM__EACH_TABLE(kind, sim) {
+    ABM__EACH_TABLE (kind, sim) {
         if (!abm__claims_from(kind, target, field)) continue;
-        ABM__RUN(device, abm__give_claims, kind->round.base, kind->round.base + kind->round.claims, NULL,
+        ABM__RUN(device, abm__give_claims, kind->round.base, kind->round.base + kind->round.claims,
+                 NULL,
                  (kind->slabs->front[kind->requests.into], scratch->tickets, scratch->list,
-                  ABM__HIDDEN_COLUMN(kind, ABM__FLAGS)), (target->columns[field].scalar));
+                  ABM__HIDDEN_COLUMN(kind, ABM__FLAGS)),
+                 (target->columns[field].scalar));
         abm__changed(kind, 1u << kind->requests.into), kind->round.claims = 0;
     }
     abm__changed(target, 1u << field);
@@ -7065,21 +7462,25 @@ static abm_status abm__settle_moves(abm_table *grid) {
     abm__device *device = grid->slabs->device;
     abm__scratch *scratch = &device->scratch;
     abm_i64 entrants = 0;
-    ABM__EACH_TABLE(kind, grid->sim) {
+    ABM__EACH_TABLE (kind, grid->sim) {
         if (!grid->room || kind->grid != grid || !kind->round.moves) continue;
         ABM__TRY(abm__list_requesters(kind, ABM__MOVE, entrants, 0));
         entrants += kind->round.moves;
         ABM__RUN(device, abm__enter_movers, kind->round.base, entrants, NULL,
-                 (scratch->items, scratch->tickets, scratch->list, ABM__HIDDEN_COLUMN(kind, ABM__IDS),
-                  ABM__HIDDEN_COLUMN(kind, ABM__GOAL)), (abm__round_key(grid->sim, ABM__MOVE), grid->count));
+                 (scratch->items, scratch->tickets, scratch->list,
+                  ABM__HIDDEN_COLUMN(kind, ABM__IDS), ABM__HIDDEN_COLUMN(kind, ABM__GOAL)),
+                 (abm__round_key(grid->sim, ABM__MOVE), grid->count));
     }
     ABM__TRY(abm__hold_contest(grid, entrants, grid->occupancy, grid->room));
-    ABM__EACH_TABLE(kind, grid->sim) {
+    ABM__EACH_TABLE (kind, grid->sim) {
         if (!abm__asks_on(kind, grid, ABM__MOVE) || (grid->room && !kind->round.moves)) continue;
-        abm_i64 first = grid->room ? kind->round.base : 0, count = grid->room ? kind->round.moves : kind->count;
+        abm_i64 first = grid->room ? kind->round.base : 0,
+                count = grid->room ? kind->round.moves : kind->count;
         ABM__RUN(device, abm__move_walkers, first, first + count, &kind->slabs->shape,
                  (ABM__POSITION(kind), ABM__HIDDEN_COLUMN(kind, ABM__FLAGS), abm__occupancy(kind),
-                  ABM__HIDDEN_COLUMN(kind, ABM__GOAL), grid->room ? scratch->list : NULL, scratch->tickets), (grid->room));
+                  ABM__HIDDEN_COLUMN(kind, ABM__GOAL), grid->room ? scratch->list : NULL,
+                  scratch->tickets),
+                 (grid->room));
         abm__changed(kind, abm__position_fields(kind));
     }
     return ABM_OK;
@@ -7088,10 +7489,12 @@ static abm_status abm__settle_moves(abm_table *grid) {
 /* Where the dead were never counted out, they are now. */
 static abm_status abm__count_living(abm_table *grid) {
     ABM__TRY(abm__count_occupants(grid));
-    ABM__EACH_TABLE(kind, grid->sim) {
+    ABM__EACH_TABLE (kind, grid->sim) {
         if (kind->grid == grid && kind->round.deaths)
-            ABM__RUN(kind->slabs->device, abm__open_round, 0, kind->count, &kind->slabs->shape,
-                     (ABM__POSITION(kind), ABM__HIDDEN_COLUMN(kind, ABM__FLAGS), NULL, grid->occupancy), (0));
+            ABM__RUN(
+                kind->slabs->device, abm__open_round, 0, kind->count, &kind->slabs->shape,
+                (ABM__POSITION(kind), ABM__HIDDEN_COLUMN(kind, ABM__FLAGS), NULL, grid->occupancy),
+                (0));
     }
     return ABM_OK;
 }
@@ -7102,40 +7505,46 @@ static abm_status abm__settle_jumps(abm_table *grid) {
     abm__scratch *scratch = &device->scratch;
     abm__selection empty = {grid->occupancy, 4, grid->count, -1, 0, 1};
     abm_i64 listed = 0, tallies = 1, asked = 0;
-    ABM__EACH_TABLE(kind, grid->sim) asked |= abm__asks_on(kind, grid, ABM__JUMP), tallies++;
+    ABM__EACH_TABLE (kind, grid->sim) asked |= abm__asks_on(kind, grid, ABM__JUMP), tallies++;
     if (!asked) return ABM_OK;
     ABM__RUN(device, abm__fill, 0, tallies, NULL, (scratch->totals), (8));
-    ABM__EACH_TABLE(kind, grid->sim) {
+    ABM__EACH_TABLE (kind, grid->sim) {
         if (!abm__asks_on(kind, grid, ABM__JUMP)) continue;
         ABM__TRY(abm__list_requesters(kind, ABM__JUMP, listed, kind->number + 1));
         kind->round.jumps = kind->count;
-        if (!device->driver.info.is_gpu) ABM__TRY(abm__fetch(scratch->totals, 8 * (abm_i64)kind->number + 8, 8, &kind->round.jumps));
+        if (!device->driver.info.is_gpu)
+            ABM__TRY(
+                abm__fetch(scratch->totals, 8 * (abm_i64)kind->number + 8, 8, &kind->round.jumps));
         listed += kind->round.jumps;
     }
     if (!listed) return ABM_OK;
     if (!grid->room) ABM__TRY(abm__count_living(grid));
     ABM__TRY(abm__select(empty, scratch->vacancies, 0, 0));
-    ABM__EACH_TABLE(kind, grid->sim) {
+    ABM__EACH_TABLE (kind, grid->sim) {
         if (!abm__asks_on(kind, grid, ABM__JUMP)) continue;
         ABM__RUN(device, abm__jump_walkers, 0, kind->round.jumps, &kind->slabs->shape,
-                 (ABM__POSITION(kind), ABM__HIDDEN_COLUMN(kind, ABM__FLAGS), abm__occupancy(kind), scratch->vacancies,
-                  scratch->list, scratch->totals),
-                 (grid->room, abm__round_key(grid->sim, ABM__JUMP) + grid->number, kind->round.base, kind->number + 1, tallies));
+                 (ABM__POSITION(kind), ABM__HIDDEN_COLUMN(kind, ABM__FLAGS), abm__occupancy(kind),
+                  scratch->vacancies, scratch->list, scratch->totals),
+                 (grid->room, abm__round_key(grid->sim, ABM__JUMP) + grid->number, kind->round.base,
+                  kind->number + 1, tallies));
         abm__changed(kind, abm__position_fields(kind));
     }
     return ABM_OK;
 }
 
 /* Finds the kind that a birth rule fills, and plans the rule there. */
-static abm_status abm__plan_birth(abm__plan *plan, abm_table *parent, const abm_rule *birth, const abm_call *call) {
+static abm_status abm__plan_birth(abm__plan *plan, abm_table *parent, const abm_rule *birth,
+                                  const abm_call *call) {
     abm_table *nursery = NULL;
     const abm__clause *clause = abm__clause_of(birth, ABM__PARENT);
     plan->table = parent, plan->rule = birth, plan->call = call;
     ABM__TRY(abm__find_table(plan, "", birth->type, &nursery));
-    ABM__REQUIRE(parent->sim, abm__is_agents(nursery), "the birth rule %s needs agents, and \"%s\" holds %ss",
-                 birth->name, nursery->name, abm__noun(nursery));
+    ABM__REQUIRE(parent->sim, abm__is_agents(nursery),
+                 "the birth rule %s needs agents, and \"%s\" holds %ss", birth->name, nursery->name,
+                 abm__noun(nursery));
     ABM__REQUIRE(parent->sim, !clause || abm__same_type(clause->type, parent->type),
-                 "the birth rule %s names the wrong parent: it is a %s", birth->name, parent->type->name);
+                 "the birth rule %s names the wrong parent: it is a %s", birth->name,
+                 parent->type->name);
     ABM__TRY(abm__make_plain_plan(plan, nursery, birth, call, ABM__BIRTH_CLAUSES));
     if (clause) plan->targets[clause - birth->clauses].table = parent;
     if (clause) plan->targets[clause - birth->clauses].buffer = nursery->links;
@@ -7143,7 +7552,8 @@ static abm_status abm__plan_birth(abm__plan *plan, abm_table *parent, const abm_
     return abm__rule_kernel(nursery->slabs->device, plan, &kernel);
 }
 
-static abm_status abm__inherit(abm_table *nursery, const abm_table *parent, abm_i64 first, abm_i64 end) {
+static abm_status abm__inherit(abm_table *nursery, const abm_table *parent, abm_i64 first,
+                               abm_i64 end) {
     abm__slab *slab = nursery->slabs;
     for (int k = 0; k < nursery->fields; k++) {
         const abm__column *column = &nursery->columns[k];
@@ -7155,7 +7565,9 @@ static abm_status abm__inherit(abm_table *nursery, const abm_table *parent, abm_
                 ABM__RUN(slab->device, abm__gather, first, end, NULL,
                          (slab->front[k], parent->slabs->front[theirs], nursery->links),
                          (column->width, plane, e * parent->slabs->shape.stride));
-            else ABM__RUN(slab->device, abm__fill, plane + first, plane + end, NULL, (slab->front[k]), (column->width));
+            else
+                ABM__RUN(slab->device, abm__fill, plane + first, plane + end, NULL,
+                         (slab->front[k]), (column->width));
         }
     }
     return ABM_OK;
@@ -7171,13 +7583,15 @@ static abm_status abm__conceive(abm_table *parent, abm_status *fault) {
     abm__plan plan;
     ABM__TRY(abm__plan_birth(&plan, parent, parent->requests.birth, &parent->requests.birth_call));
     ABM__TRY(abm__scan(litters, ABM_U32, device->scratch.list, 4, parent->count));
-    ABM__RUN(device, abm__link_children, 0, parent->count, NULL, (litters, device->scratch.list, nursery->links), (first));
+    ABM__RUN(device, abm__link_children, 0, parent->count, NULL,
+             (litters, device->scratch.list, nursery->links), (first));
     ABM__TRY(abm__inherit(nursery, parent, first, end));
     ABM__TRY(abm__number_agents(nursery, first, end, sim->next_id));
     sim->next_id += (abm_u64)parent->round.litter;
     if (nursery->grid)
         ABM__RUN(device, abm__scatter_children, first, end, &nursery->slabs->shape,
-                 (ABM__POSITION(nursery), ABM__HIDDEN_COLUMN(nursery, ABM__IDS)), (abm__round_key(sim, ABM__MOVED)));
+                 (ABM__POSITION(nursery), ABM__HIDDEN_COLUMN(nursery, ABM__IDS)),
+                 (abm__round_key(sim, ABM__MOVED)));
     ABM__TRY(abm__run_on_staged(&plan, first, end));
     if (nursery->grid)
         ABM__RUN(device, abm__aim_children, first, end, &nursery->slabs->shape,
@@ -7190,24 +7604,27 @@ static abm_status abm__settle_births(abm_table *grid) {
     abm__device *device = grid->slabs->device;
     abm__scratch *scratch = &device->scratch;
     abm_i64 entrants = 0;
-    ABM__EACH_TABLE(kind, grid->sim) {
+    ABM__EACH_TABLE (kind, grid->sim) {
         abm__round *round = &kind->round;
         if (!grid->room || !round->litter || round->nursery->grid != grid) continue;
         round->base = entrants, entrants += round->litter;
-        ABM__RUN(device, abm__enter_movers, round->base, entrants, NULL,
-                 (scratch->items, scratch->tickets, NULL, ABM__HIDDEN_COLUMN(round->nursery, ABM__IDS),
-                  ABM__HIDDEN_COLUMN(round->nursery, ABM__GOAL)),
-                 (abm__round_key(grid->sim, ABM__SPAWN), grid->count, round->first_child - round->base));
+        ABM__RUN(
+            device, abm__enter_movers, round->base, entrants, NULL,
+            (scratch->items, scratch->tickets, NULL, ABM__HIDDEN_COLUMN(round->nursery, ABM__IDS),
+             ABM__HIDDEN_COLUMN(round->nursery, ABM__GOAL)),
+            (abm__round_key(grid->sim, ABM__SPAWN), grid->count, round->first_child - round->base));
     }
     ABM__TRY(abm__hold_contest(grid, entrants, grid->occupancy, grid->room));
-    ABM__EACH_TABLE(kind, grid->sim) {
+    ABM__EACH_TABLE (kind, grid->sim) {
         const abm__round *round = &kind->round;
         const abm_table *nursery = round->nursery;
         if (!round->litter || nursery->grid != grid) continue;
-        ABM__RUN(device, abm__lodge_children, round->first_child, round->first_child + round->litter, &nursery->slabs->shape,
-                 (ABM__POSITION(nursery), ABM__HIDDEN_COLUMN(nursery, ABM__FLAGS), abm__occupancy(nursery),
-                  ABM__HIDDEN_COLUMN(nursery, ABM__GOAL), nursery->links, grid->room ? scratch->tickets : NULL,
-                  ABM__HIDDEN_COLUMN(kind, ABM__LITTER)), (grid->room, round->base - round->first_child));
+        ABM__RUN(device, abm__lodge_children, round->first_child,
+                 round->first_child + round->litter, &nursery->slabs->shape,
+                 (ABM__POSITION(nursery), ABM__HIDDEN_COLUMN(nursery, ABM__FLAGS),
+                  abm__occupancy(nursery), ABM__HIDDEN_COLUMN(nursery, ABM__GOAL), nursery->links,
+                  grid->room ? scratch->tickets : NULL, ABM__HIDDEN_COLUMN(kind, ABM__LITTER)),
+                 (grid->room, round->base - round->first_child));
     }
     return ABM_OK;
 }
@@ -7216,13 +7633,20 @@ static abm_status abm__settle_births(abm_table *grid) {
 
 /* The requests for which the host must know how many there are. */
 static int abm__counted_requests(const abm_table *kind) {
-    return kind->requests.kinds & (ABM__DIE | ABM__CLAIM | ABM__SPAWN | (abm__occupancy(kind) ? ABM__MOVE : 0));
+    return kind->requests.kinds &
+           (ABM__DIE | ABM__CLAIM | ABM__SPAWN | (abm__occupancy(kind) ? ABM__MOVE : 0));
 }
 
 static abm_status abm__count_requests(abm_table *kind) {
     abm_u64 census[ABM__CENSUS] = {0}, fetched[ABM__CENSUS];
-    abm__survey survey = {&abm__take_census, ABM__HIDDEN + (int)ABM__FLAGS, 0, ABM__CENSUS, {0, 0},
-                          ABM__HIDDEN_COLUMN(kind, ABM__LITTER), census, fetched};
+    abm__survey survey = {&abm__take_census,
+                          ABM__HIDDEN + (int)ABM__FLAGS,
+                          0,
+                          ABM__CENSUS,
+                          {0, 0},
+                          ABM__HIDDEN_COLUMN(kind, ABM__LITTER),
+                          census,
+                          fetched};
     abm__round *round = &kind->round;
     abm__plan plan;
     if (abm__counted_requests(kind)) ABM__TRY(abm__survey_column(kind, survey));
@@ -7244,32 +7668,39 @@ static abm_status abm__reserve_round(abm_sim *sim) {
     abm__device *device = sim->devices[0];
     abm_i64 slots = 0, agents = 0, largest = 0;
     int requests = 0, contested = 0;
-    ABM__EACH_TABLE(kind, sim) {
+    ABM__EACH_TABLE (kind, sim) {
         const abm_table *nursery = kind->round.nursery;
         if (!abm__is_agents(kind)) continue;
         slots += kind->capacity, agents += kind->count + kind->round.unborn;
         largest = abm__most(largest, kind->capacity), requests |= kind->requests.kinds;
-        contested |= abm__counted_requests(kind) & (ABM__CLAIM | ABM__MOVE) || (nursery && abm__occupancy(nursery));
+        contested |= abm__counted_requests(kind) & (ABM__CLAIM | ABM__MOVE) ||
+                     (nursery && abm__occupancy(nursery));
         if (!(kind->requests.kinds & ABM__JUMP)) continue;
-        ABM__TRY(abm__need_zeros(device, &kind->grid->occupancy, 4 * kind->grid->count, ABM_AUTO_SCHEME));
+        ABM__TRY(abm__need_zeros(device, &kind->grid->occupancy, 4 * kind->grid->count,
+                                 ABM_AUTO_SCHEME));
         ABM__TRY(abm__need(device, &device->scratch.vacancies, 4 * kind->grid->count));
         ABM__TRY(abm__reserve_scans(device, abm__most(kind->grid->count, kind->capacity)));
     }
-    ABM__REQUIRE(sim, agents <= ABM__ROWS || !requests, "more than 2^31 - 2^16 agents cannot be managed at once");
+    ABM__REQUIRE(sim, agents <= ABM__ROWS || !requests,
+                 "more than 2^31 - 2^16 agents cannot be managed at once");
     if (requests & (ABM__DIE | ABM__SPAWN)) ABM__TRY(abm__reserve_reorder(device, largest));
-    if (contested || requests & ABM__JUMP) ABM__TRY(abm__need(device, &device->scratch.list, 4 * slots));
+    if (contested || requests & ABM__JUMP)
+        ABM__TRY(abm__need(device, &device->scratch.list, 4 * slots));
     if (contested) ABM__TRY(abm__need(device, &device->scratch.tickets, 8 * slots));
     return contested ? abm__reserve_sort(device, slots) : ABM_OK;
 }
 
 static abm_status abm__start_round(abm_table *kind) {
     abm__slab *slab = kind->slabs;
-    abm_buffer *flags = ABM__HIDDEN_COLUMN(kind, ABM__FLAGS), *litters = ABM__HIDDEN_COLUMN(kind, ABM__LITTER);
+    abm_buffer *flags = ABM__HIDDEN_COLUMN(kind, ABM__FLAGS),
+               *litters = ABM__HIDDEN_COLUMN(kind, ABM__LITTER);
     if (!kind->has_outcomes && !kind->requests.kinds) return ABM_OK;
-    ABM__RUN(slab->device, abm__mask_flags, 0, kind->count, NULL, (flags), (~(ABM__MOVED | ABM__WON)));
+    ABM__RUN(slab->device, abm__mask_flags, 0, kind->count, NULL, (flags),
+             (~(ABM__MOVED | ABM__WON)));
     if (litters || (kind->round.deaths && abm__occupancy(kind)))
         ABM__RUN(slab->device, abm__open_round, 0, kind->count, &slab->shape,
-                 (ABM__POSITION(kind), flags, litters, abm__occupancy(kind)), (kind->grid ? kind->grid->room : 0));
+                 (ABM__POSITION(kind), flags, litters, abm__occupancy(kind)),
+                 (kind->grid ? kind->grid->room : 0));
     return ABM_OK;
 }
 
@@ -7280,11 +7711,12 @@ static abm_status abm__finish_round(abm_table *kind, abm_changes *changes) {
     int may_fail = round->unborn && kind->grid;
     if (round->unborn) abm__set_count(kind, kind->count + round->unborn);
     abm__selection living = {ABM__HIDDEN_COLUMN(kind, ABM__FLAGS), 1, kind->count, ABM__DIE, 0, 1};
-    if (round->deaths || may_fail) ABM__TRY(abm__keep(kind, living, may_fail ? -1 : survivors + round->unborn));
+    if (round->deaths || may_fail)
+        ABM__TRY(abm__keep(kind, living, may_fail ? -1 : survivors + round->unborn));
     changes->deaths += round->deaths, changes->births += kind->count - survivors;
     if ((kind->has_outcomes = kind->requests.kinds) != 0)
-        ABM__RUN(kind->slabs->device, abm__mask_flags, 0, kind->count, NULL, (ABM__HIDDEN_COLUMN(kind, ABM__FLAGS)),
-                 (ABM__MOVED | ABM__WON));
+        ABM__RUN(kind->slabs->device, abm__mask_flags, 0, kind->count, NULL,
+                 (ABM__HIDDEN_COLUMN(kind, ABM__FLAGS)), (ABM__MOVED | ABM__WON));
     memset(&kind->requests, 0, sizeof kind->requests);
     return ABM_OK;
 }
@@ -7294,20 +7726,28 @@ ABM_API abm_status abm_manage_all(abm_sim *sim, abm_changes *changes) {
     abm_status fault = ABM_OK;
     memset(changes = changes ? changes : &ignored, 0, sizeof ignored);
     ABM__TRY(abm__check_open(sim));
-    ABM__EACH_TABLE(table, sim) {
+    ABM__EACH_TABLE (table, sim) {
         memset(&table->round, 0, sizeof table->round);
         if (abm__is_agents(table)) ABM__TRY(abm__ready(table));
         ABM__TRY(table->requests.claimed ? abm__check_table(table->requests.claimed) : ABM_OK);
     }
-    ABM__EACH_TABLE(kind, sim) if (kind->requests.kinds) ABM__TRY(abm__count_requests(kind));
+    ABM__EACH_TABLE (kind, sim)
+        if (kind->requests.kinds) ABM__TRY(abm__count_requests(kind));
     ABM__TRY(abm__reserve_round(sim));
-    ABM__EACH_TABLE(kind, sim) ABM__TRY(abm__start_round(kind));
-    ABM__EACH_TABLE(kind, sim) if (kind->round.claims) ABM__TRY(abm__settle_claims(kind->requests.claimed, kind->requests.field));
-    ABM__EACH_TABLE(grid, sim) if (grid->role == ABM__PLACE) ABM__TRY(abm__settle_moves(grid));
-    ABM__EACH_TABLE(grid, sim) if (grid->role == ABM__PLACE) ABM__TRY(abm__settle_jumps(grid));
-    ABM__EACH_TABLE(kind, sim) if (kind->round.litter) ABM__TRY(abm__conceive(kind, &fault));
-    ABM__EACH_TABLE(grid, sim) if (grid->role == ABM__PLACE) ABM__TRY(abm__settle_births(grid));
-    ABM__EACH_TABLE(kind, sim) if (abm__is_agents(kind)) ABM__TRY(abm__finish_round(kind, changes));
+    ABM__EACH_TABLE (kind, sim) ABM__TRY(abm__start_round(kind));
+    ABM__EACH_TABLE (kind, sim)
+        if (kind->round.claims)
+            ABM__TRY(abm__settle_claims(kind->requests.claimed, kind->requests.field));
+    ABM__EACH_TABLE (grid, sim)
+        if (grid->role == ABM__PLACE) ABM__TRY(abm__settle_moves(grid));
+    ABM__EACH_TABLE (grid, sim)
+        if (grid->role == ABM__PLACE) ABM__TRY(abm__settle_jumps(grid));
+    ABM__EACH_TABLE (kind, sim)
+        if (kind->round.litter) ABM__TRY(abm__conceive(kind, &fault));
+    ABM__EACH_TABLE (grid, sim)
+        if (grid->role == ABM__PLACE) ABM__TRY(abm__settle_births(grid));
+    ABM__EACH_TABLE (kind, sim)
+        if (abm__is_agents(kind)) ABM__TRY(abm__finish_round(kind, changes));
     sim->managed++;
     return fault;
 }
@@ -7332,15 +7772,19 @@ ABM__PASS(abm__list_starts, 8000) {
     for (abm_i64 b = first + 1; b < end; b++) starts[b] = 0;
     for (; chunk > 1 && at < count && sorted[at] >> shift < (abm_u64)end - 1; at++)
         starts[(sorted[at] >> shift) + 1] = (abm_u32)at + 1;
-    for (abm_i64 b = first + 1; b < end; b++) starts[b] = start = starts[b] > start ? starts[b] : start;
+    for (abm_i64 b = first + 1; b < end; b++)
+        starts[b] = start = starts[b] > start ? starts[b] : start;
 }
 
-/* Arrays 0 to 3 are the positions and ids of those who look; the rest and the shape, the others'. */
+/* Arrays 0 to 3 are the positions and ids of those who look; the rest and the shape, the others'.
+ */
 ABM__PASS(abm__find_limits, 500) {
     ABM__NUMBER(0, int, nearest);
     abm__source others = {p->given.shape, {0}, {0}}, own = others;
-    own.extra[ABM__X] = p->array[0], own.extra[ABM__Y] = p->array[1], own.extra[ABM__Z] = p->array[2];
-    others.extra[ABM__X] = p->array[4], others.extra[ABM__Y] = p->array[5], others.extra[ABM__Z] = p->array[6];
+    own.extra[ABM__X] = p->array[0], own.extra[ABM__Y] = p->array[1],
+    own.extra[ABM__Z] = p->array[2];
+    others.extra[ABM__X] = p->array[4], others.extra[ABM__Y] = p->array[5],
+    others.extra[ABM__Z] = p->array[6];
     others.extra[ABM__IDS] = p->array[7], others.extra[ABM__ORDER] = p->array[8];
     others.extra[ABM__STARTS] = p->array[9], others.extra[ABM__KEYS] = p->array[10];
     abm__self self = {i, i, 0, 0, 0, abm__u64s(p->array[3])[i], 0, {0, 0},
@@ -7365,9 +7809,14 @@ ABM__PASS(abm__apply_totals, 0.5) {
     abm_u64 total = (abm_u64)totals[2 * i + 1] << 32 | totals[2 * i];
     if (!total) return;
     totals[2 * i] = totals[2 * i + 1] = 0;
-    if (scalar == ABM_F32) abm__floats(p->array[0])[i] += (float)(abm_i64)total * (1 / 4294967296.0f);
-    else if (scalar == ABM_F64) ((ABM_GLOBAL abm__real *)p->array[0])[i] += (abm__real)(abm_i64)total / (abm__real)4294967296.0f;
-    else abm__set_word(p->array[0], i, abm__width(scalar), abm__word(p->array[0], i, abm__width(scalar)) + total);
+    if (scalar == ABM_F32)
+        abm__floats(p->array[0])[i] += (float)(abm_i64)total * (1 / 4294967296.0f);
+    else if (scalar == ABM_F64)
+        ((ABM_GLOBAL abm__real *)p->array[0])[i] +=
+            (abm__real)(abm_i64)total / (abm__real)4294967296.0f;
+    else
+        abm__set_word(p->array[0], i, abm__width(scalar),
+                      abm__word(p->array[0], i, abm__width(scalar)) + total);
 }
 )
 // clang-format on
@@ -7385,7 +7834,8 @@ static void abm__shape_cells(abm__shape *shape, float radius) {
         shape->margin = radius + (radius + farthest) * 4.8e-7f;
     }
     shape->least = 0;
-    shape->span = (abm_u64)shape->cells[0] * (abm_u64)shape->cells[1] * (abm_u64)shape->cells[2] - 1;
+    shape->span =
+        (abm_u64)shape->cells[0] * (abm_u64)shape->cells[1] * (abm_u64)shape->cells[2] - 1;
 }
 
 static inline void abm__widen(float *least, float *most, float at) {
@@ -7410,7 +7860,8 @@ static void abm__run_blocks(const void *context, abm_i64 first, abm_i64 end) {
         }
         abm_i64 stop = abm__least(abm__rank_of(own, (abm_u64)((row + 1) * shape->cells[0])), end);
         float edge = least.fx + 32 * (theirs->margin + 1 / theirs->density[0]);
-        for (block.count = 1; block.count < ABM__LANES && block.first + block.count < stop; block.count++) {
+        for (block.count = 1; block.count < ABM__LANES && block.first + block.count < stop;
+             block.count++) {
             abm__point at = abm__point_in(own, block.first + block.count, shape->role, shape->dims);
             if (!(at.fx <= edge) || least.fy != least.fy || least.fz != least.fz) break;
             abm__widen(&least.fx, &most.fx, at.fx), abm__widen(&least.fy, &most.fy, at.fy);
@@ -7432,13 +7883,15 @@ static int abm__index_is_fresh(const abm_table *table, int k, float radius) {
 
 /* Indexes by field `k`, or by cell. If keys far outnumber members, several share a bucket, in which
  * a rule searches; so memory follows the members and not the world. */
-static abm_status abm__build_index(abm_table *table, int k, float radius, const abm__index **built) {
+static abm_status abm__build_index(abm_table *table, int k, float radius,
+                                   const abm__index **built) {
     abm__index *index = &table->indices[k];
     abm__device *device = table->slabs->device;
     abm__shape *shape = &index->shape;
     abm_i64 most = 4 * table->capacity + 65536;
     *built = index;
-    if (abm__index_is_fresh(table, k, table->role == ABM__WALKER ? abm_floor(radius) : radius)) return ABM_OK;
+    if (abm__index_is_fresh(table, k, table->role == ABM__WALKER ? abm_floor(radius) : radius))
+        return ABM_OK;
     index->built = 0, *shape = table->slabs->shape;
     if (k < ABM__FIELDS) ABM__TRY(abm__find_range(table, k, shape));
     else abm__shape_cells(shape, radius);
@@ -7448,7 +7901,8 @@ static abm_status abm__build_index(abm_table *table, int k, float radius, const 
     abm_i64 chunk = device->driver.info.is_gpu ? 1 : 4096;
     ABM__TRY(abm__need(device, &index->order, 4 * table->capacity));
     ABM__TRY(abm__need(device, &index->starts, 4 * (table->is_reserved ? most + 3 : buckets)));
-    if (shape->shift || table->is_reserved) ABM__TRY(abm__need(device, &index->keys, 8 * table->capacity));
+    if (shape->shift || table->is_reserved)
+        ABM__TRY(abm__need(device, &index->keys, 8 * table->capacity));
     ABM__TRY(abm__sort_slots(table, k, shape, index->order, shape->shift ? index->keys : NULL));
     ABM__RUN(device, abm__list_starts, 0, abm__parts(buckets, chunk), NULL,
              (is_long ? index->keys : device->scratch.items, index->starts),
@@ -7462,16 +7916,22 @@ static abm_status abm__check_worlds(const abm__plan *plan, const abm_table *othe
     const abm__shape *own = &table->slabs->shape, *theirs = &others->slabs->shape;
     abm_sim *sim = table->sim;
     int on_places = table->role == ABM__PLACE || table->role == ABM__WALKER;
-    ABM__REQUIRE(sim, own->dims && own->dims == theirs->dims && !own->packed &&
-                          others->role == (on_places ? ABM__WALKER : ABM__FLOATER) &&
-                          !memcmp(own->size, theirs->size, sizeof own->size),
-                 "rule %s looks for neighbours of \"%s\" in \"%s\": they must be on grids of one size, or both "
-                 "in continuous space with the same axes", plan->rule->name, table->name, others->name);
+    ABM__REQUIRE(sim,
+                 own->dims && own->dims == theirs->dims && !own->packed &&
+                     others->role == (on_places ? ABM__WALKER : ABM__FLOATER) &&
+                     !memcmp(own->size, theirs->size, sizeof own->size),
+                 "rule %s looks for neighbours of \"%s\" in \"%s\": "
+                 "they must be on grids of one size, or both "
+                 "in continuous space with the same axes",
+                 plan->rule->name, table->name, others->name);
     ABM__REQUIRE(sim, plan->call->radius > 0 || (on_places && plan->call->radius == 0),
                  "rule %s needs abm_call.radius, above 0", plan->rule->name);
-    ABM__REQUIRE(sim, plan->call->radius == 0 || abm_imax(own->size[0], abm_imax(own->size[1], own->size[2])) <= 1 << 24,
+    ABM__REQUIRE(sim,
+                 plan->call->radius == 0 ||
+                     abm_imax(own->size[0], abm_imax(own->size[1], own->size[2])) <= 1 << 24,
                  "a search by radius needs a grid of at most 2^24 places an axis");
-    ABM__REQUIRE(sim, !plan->call->nearest || table->role != ABM__PLACE, "abm_call.nearest is for agent rules");
+    ABM__REQUIRE(sim, !plan->call->nearest || table->role != ABM__PLACE,
+                 "abm_call.nearest is for agent rules");
     return ABM_OK;
 }
 
@@ -7488,13 +7948,15 @@ static abm_status abm__prepare_search(const abm__plan *plan, int c, abm__target 
     target->buffer = plan->record->limits[c];
     ABM__RUN(device, abm__find_limits, 0, table->count, &shape,
              (ABM__POSITION(table), ABM__HIDDEN_COLUMN(table, ABM__IDS), ABM__POSITION(others),
-              ABM__HIDDEN_COLUMN(others, ABM__IDS), index->order, index->starts, index->keys, target->buffer),
+              ABM__HIDDEN_COLUMN(others, ABM__IDS), index->order, index->starts, index->keys,
+              target->buffer),
              (plan->call->nearest));
     return ABM_OK;
 }
 
 /* Copies a kind into its second buffers in cell order, so that neighbours lie together. */
-static abm_status abm__bind_gathered(abm__source *source, abm_table *kind, const abm__target *target, int gather) {
+static abm_status abm__bind_gathered(abm__source *source, abm_table *kind,
+                                     const abm__target *target, int gather) {
     ABM__TRY(abm__need_backs(kind, abm__all_fields(kind)));
     abm__bind_table(source, kind, 0);
     abm__bind_index(source, target->index, target->buffer);
@@ -7509,7 +7971,8 @@ static abm_status abm__bind_gathered(abm__source *source, abm_table *kind, const
 
 /* A rule hands its params on to its pair and birth rules. */
 static abm_status abm__check_params(const abm__plan *plan, const abm_rule *helper) {
-    const abm__clause *mine = abm__clause_of(plan->rule, ABM__PARAMS), *its = abm__clause_of(helper, ABM__PARAMS);
+    const abm__clause *mine = abm__clause_of(plan->rule, ABM__PARAMS),
+                      *its = abm__clause_of(helper, ABM__PARAMS);
     ABM__REQUIRE(plan->table->sim, !mine || !its || !strcmp(mine->field, its->field),
                  "rules %s and %s must have the same ABM_PARAMS", plan->rule->name, helper->name);
     return ABM_OK;
@@ -7520,9 +7983,11 @@ static abm_status abm__need_sums(const abm__plan *plan, int c) {
     abm_table **sums = &plan->record->sums[c], *made = NULL;
     const abm__clause *clause = &plan->rule->clauses[c];
     ABM__REQUIRE(plan->table->sim, abm__same_type(clause->type, clause->rule->sum),
-                 "the pair rule %s sums into a %s, not a %s", clause->rule->name, clause->rule->sum->name, clause->type->name);
+                 "the pair rule %s sums into a %s, not a %s", clause->rule->name,
+                 clause->rule->sum->name, clause->type->name);
     if (!*sums || !abm__same_type((*sums)->type, clause->type)) {
-        abm_status status = abm__new_table(plan->table->sim, &made, clause->type, ABM__ROW, NULL, plan->table->scheme);
+        abm_status status = abm__new_table(plan->table->sim, &made, clause->type, ABM__ROW, NULL,
+                                           plan->table->scheme);
         abm__free_table(status ? made : *sums);
         ABM__TRY(status);
         *sums = made;
@@ -7546,7 +8011,8 @@ static abm_status abm__sum_pairs(abm__plan *plan, int c) {
     abm__bind(&launch, &pairs, 0);
     abm__bind_table(&launch.sources[ABM__OUT], plan->targets[c].table = plan->record->sums[c], 0);
     ABM__TRY(abm__bind_gathered(&launch.sources[ABM__OWN], kind, &own, 1));
-    ABM__TRY(abm__bind_gathered(&launch.sources[ABM__OTHER], others.table, &others, others.table != kind));
+    ABM__TRY(abm__bind_gathered(&launch.sources[ABM__OTHER], others.table, &others,
+                                others.table != kind));
     pairs.record->step = plan->record->step;
     ABM__TRY(abm__run_list(&launch, 0, kind->count, abm__run_blocks));
     return abm__collect_fault(&pairs);
@@ -7554,16 +8020,21 @@ static abm_status abm__sum_pairs(abm__plan *plan, int c) {
 
 /* == [10] neighbours: calls ==================================================================== */
 
-static abm_status abm__prepare_grid(const abm__plan *plan, const abm__clause *clause, abm_table *grid) {
+static abm_status abm__prepare_grid(const abm__plan *plan, const abm__clause *clause,
+                                    abm_table *grid) {
     const abm_table *table = plan->table;
     abm_sim *sim = table->sim;
     const abm__shape *own = &table->slabs->shape, *theirs = &grid->slabs->shape;
-    if (table->role != ABM__PLACE || clause->kind != ABM__GRID) ABM__TRY(abm__check_walkable(sim, grid));
+    if (table->role != ABM__PLACE || clause->kind != ABM__GRID)
+        ABM__TRY(abm__check_walkable(sim, grid));
     if (clause->kind == ABM__GRID)
-        ABM__REQUIRE(sim, grid->role == ABM__PLACE && own->dims &&
-                              (table->role != ABM__PLACE || (own->packed == theirs->packed && own->dims == theirs->dims &&
-                                                             !memcmp(own->size, theirs->size, sizeof own->size))),
-                     "rule %s: ABM_GRID(%s) needs agents with a position, or a grid of the same size and kind as \"%s\"",
+        ABM__REQUIRE(sim,
+                     grid->role == ABM__PLACE && own->dims &&
+                         (table->role != ABM__PLACE ||
+                          (own->packed == theirs->packed && own->dims == theirs->dims &&
+                           !memcmp(own->size, theirs->size, sizeof own->size))),
+                     "rule %s: ABM_GRID(%s) needs agents with a position, "
+                     "or a grid of the same size and kind as \"%s\"",
                      plan->rule->name, clause->name, table->name);
     return table->role == ABM__PLACE ? abm_exchange_boundary(grid) : ABM_OK;
 }
@@ -7571,15 +8042,21 @@ static abm_status abm__prepare_grid(const abm__plan *plan, const abm__clause *cl
 static abm_status abm__prepare_claims(const abm__plan *plan, const abm__target *target) {
     abm_table *kind = plan->table;
     const abm__requests *requests = &kind->requests;
-    ABM__REQUIRE(kind->sim, kind->columns[target->into].scalar == target->table->columns[target->field].scalar &&
-                                !abm__has_bit(abm__position_fields(kind), target->into),
-                 "rule %s: the two fields of ABM_CLAIMS must have one type, and be no position", plan->rule->name);
+    ABM__REQUIRE(kind->sim,
+                 kind->columns[target->into].scalar ==
+                         target->table->columns[target->field].scalar &&
+                     !abm__has_bit(abm__position_fields(kind), target->into),
+                 "rule %s: the two fields of ABM_CLAIMS must have one type, and be no position",
+                 plan->rule->name);
     for (const abm__target *other = plan->targets; other < target; other++)
         ABM__REQUIRE(kind->sim, plan->rule->clauses[other - plan->targets].kind != ABM__CLAIMS,
                      "rule %s can have only one ABM_CLAIMS", plan->rule->name);
-    ABM__REQUIRE(kind->sim, !requests->claimed || (requests->claimed == target->table &&
-                                                   requests->field == target->field && requests->into == target->into),
-                 "\"%s\" has claims of another sort waiting: call abm_manage_all before rule %s", kind->name, plan->rule->name);
+    ABM__REQUIRE(kind->sim,
+                 !requests->claimed ||
+                     (requests->claimed == target->table && requests->field == target->field &&
+                      requests->into == target->into),
+                 "\"%s\" has claims of another sort waiting: call abm_manage_all before rule %s",
+                 kind->name, plan->rule->name);
     return abm__need_hidden(kind, ABM__CLAIMED);
 }
 
@@ -7587,9 +8064,11 @@ static abm_status abm__prepare_spawns(const abm__plan *plan, const abm_rule *bir
     abm_table *kind = plan->table;
     const abm__clause *params = abm__clause_of(birth, ABM__PARAMS);
     abm__plan trial;
-    ABM__REQUIRE(kind->sim, abm__clause_of(plan->rule, ABM__SPAWNS)->rule == birth &&
-                                (!kind->requests.birth || !strcmp(kind->requests.birth->name, birth->name)),
-                 "\"%s\" has children of another birth rule waiting: call abm_manage_all before %s", kind->name, birth->name);
+    ABM__REQUIRE(kind->sim,
+                 abm__clause_of(plan->rule, ABM__SPAWNS)->rule == birth &&
+                     (!kind->requests.birth || !strcmp(kind->requests.birth->name, birth->name)),
+                 "\"%s\" has children of another birth rule waiting: call abm_manage_all before %s",
+                 kind->name, birth->name);
     ABM__TRY(abm__check_params(plan, birth));
     ABM__TRY(abm__plan_birth(&trial, kind, birth, plan->call));
     if (params && params->size > kind->birth_params_size) {
@@ -7610,7 +8089,8 @@ static abm_status abm__prepare_clause(abm__plan *plan, int c) {
     if (clause->kind == ABM__SPAWNS) return abm__prepare_spawns(plan, clause->rule);
     if (!abm__is_view(clause->kind)) return ABM_OK;
     ABM__TRY(abm__ready(other));
-    if (other->role == ABM__PLACE || clause->kind == ABM__GRID) ABM__TRY(abm__prepare_grid(plan, clause, other));
+    if (other->role == ABM__PLACE || clause->kind == ABM__GRID)
+        ABM__TRY(abm__prepare_grid(plan, clause, other));
     if (clause->kind == ABM__NEAR) return abm__prepare_search(plan, c, target);
     if (clause->kind == ABM__GROUP) {
         ABM__REQUIRE(other->sim, other->role != ABM__PLACE && target->field < ABM__FIELDS,
@@ -7618,11 +8098,13 @@ static abm_status abm__prepare_clause(abm__plan *plan, int c) {
         return abm__build_index(other, target->field, 0, &target->index);
     }
     if (clause->kind != ABM__ADDS && clause->kind != ABM__CLAIMS) return ABM_OK;
-    ABM__REQUIRE(other->sim, target->field < ABM__FIELDS && target->into < ABM__FIELDS &&
-                                 !abm__has_bit(abm__position_fields(other), target->field),
+    ABM__REQUIRE(other->sim,
+                 target->field < ABM__FIELDS && target->into < ABM__FIELDS &&
+                     !abm__has_bit(abm__position_fields(other), target->field),
                  "rule %s cannot add to or claim an id or a position", plan->rule->name);
     if (clause->kind == ABM__CLAIMS) return abm__prepare_claims(plan, target);
-    ABM__TRY(abm__need_zeros(other->slabs->device, &other->totals[target->field], 8 * other->slabs->shape.stride, ABM_AUTO_SCHEME));
+    ABM__TRY(abm__need_zeros(other->slabs->device, &other->totals[target->field],
+                             8 * other->slabs->shape.stride, ABM_AUTO_SCHEME));
     target->buffer = other->totals[target->field];
     return ABM_OK;
 }
@@ -7633,7 +8115,9 @@ static abm_status abm__finish_clause(const abm__plan *plan, int c) {
     const abm__target *target = &plan->targets[c];
     abm__requests *requests = &plan->table->requests;
     abm_table *other = target->table;
-    requests->kinds |= clause->kind == ABM__DIES ? ABM__DIE : clause->kind == ABM__JUMPS ? ABM__JUMP : 0;
+    requests->kinds |= clause->kind == ABM__DIES    ? ABM__DIE
+                       : clause->kind == ABM__JUMPS ? ABM__JUMP
+                                                    : 0;
     if (clause->kind == ABM__OUTPUT) abm__touch(target->buffer);
     if (clause->kind == ABM__CLAIMS) {
         requests->kinds |= ABM__CLAIM, requests->claimed = other;
@@ -7641,13 +8125,18 @@ static abm_status abm__finish_clause(const abm__plan *plan, int c) {
     }
     if (clause->kind == ABM__SPAWNS) {
         const abm__clause *params = abm__clause_of(clause->rule, ABM__PARAMS);
-        requests->kinds |= ABM__SPAWN, requests->birth = clause->rule, requests->birth_call = *plan->call;
-        if (params) requests->birth_call.params = memcpy(plan->table->birth_params, plan->call->params, params->size);
+        requests->kinds |= ABM__SPAWN, requests->birth = clause->rule,
+                                       requests->birth_call = *plan->call;
+        if (params)
+            requests->birth_call.params =
+                memcpy(plan->table->birth_params, plan->call->params, params->size);
     }
     if (clause->kind != ABM__ADDS) return ABM_OK;
     abm__changed(other, 1u << target->field);
-    ABM__RUN(other->slabs->device, abm__apply_totals, 0, other->role == ABM__PLACE ? other->slabs->shape.stride : other->count,
-             NULL, (other->slabs->front[target->field], target->buffer), (other->columns[target->field].scalar));
+    ABM__RUN(other->slabs->device, abm__apply_totals, 0,
+             other->role == ABM__PLACE ? other->slabs->shape.stride : other->count, NULL,
+             (other->slabs->front[target->field], target->buffer),
+             (other->columns[target->field].scalar));
     return ABM_OK;
 }
 
@@ -7667,9 +8156,11 @@ static abm_status abm__step_walkers(abm__launch *launch, abm_u32 moves) {
     ABM__TRY(abm__run_list(launch, 0, kind->count, abm__run_slots));
     kind->requests.kinds |= ABM__MOVE;
     ABM__RUN(device, abm__note_moves, 0, kind->count, &kind->slabs->shape,
-             (wanted[0], wanted[1], wanted[2], ABM__POSITION(kind), ABM__HIDDEN_COLUMN(kind, ABM__FLAGS),
-              ABM__HIDDEN_COLUMN(kind, ABM__GOAL), ABM__HIDDEN_COLUMN(kind, ABM__IDS),
-              launch->plan->rule->checked ? device->fault : NULL), (0));
+             (wanted[0], wanted[1], wanted[2], ABM__POSITION(kind),
+              ABM__HIDDEN_COLUMN(kind, ABM__FLAGS), ABM__HIDDEN_COLUMN(kind, ABM__GOAL),
+              ABM__HIDDEN_COLUMN(kind, ABM__IDS),
+              launch->plan->rule->checked ? device->fault : NULL),
+             (0));
     return ABM_OK;
 }
 
@@ -7678,7 +8169,8 @@ static abm_status abm__step_list(const abm__plan *plan) {
     abm_u32 moves = plan->writes & abm__position_fields(table), asked = table->grid ? moves : 0;
     abm__launch launch;
     abm__bind(&launch, plan, 0);
-    ABM__TRY(asked ? abm__step_walkers(&launch, asked) : abm__run_list(&launch, 0, table->count, abm__run_slots));
+    ABM__TRY(asked ? abm__step_walkers(&launch, asked)
+                   : abm__run_list(&launch, 0, table->count, abm__run_slots));
     abm__exchange_buffers(table, plan->flips);
     abm__changed(table, plan->writes & ~asked);
     return moves ? abm__confine_agents(table, 0, table->count, plan->rule->checked) : ABM_OK;
@@ -7686,27 +8178,35 @@ static abm_status abm__step_list(const abm__plan *plan) {
 
 static int abm__allowed_clauses(const abm_table *table) {
     int shared = 1 << ABM__PARAMS | 1 << ABM__INPUT | 1 << ABM__WRITES | 1 << ABM__GRID;
-    int whole = 1 << ABM__OUTPUT | 1 << ABM__READS | 1 << ABM__NEAR | 1 << ABM__GROUP | 1 << ABM__ADDS;
+    int whole =
+        1 << ABM__OUTPUT | 1 << ABM__READS | 1 << ABM__NEAR | 1 << ABM__GROUP | 1 << ABM__ADDS;
     int agents = 1 << ABM__CLAIMS | 1 << ABM__SUMS | 1 << ABM__DIES | 1 << ABM__SPAWNS;
-    if (table->role == ABM__PLACE) return shared | 1 << ABM__HISTORY | 1 << ABM__ALONE | (table->is_split ? 0 : whole);
-    return shared | whole | (abm__is_agents(table) ? agents : 0) | (table->grid ? 1 << ABM__JUMPS : 0);
+    if (table->role == ABM__PLACE)
+        return shared | 1 << ABM__HISTORY | 1 << ABM__ALONE | (table->is_split ? 0 : whole);
+    return shared | whole | (abm__is_agents(table) ? agents : 0) |
+           (table->grid ? 1 << ABM__JUMPS : 0);
 }
 
 /* A rule runs in place unless another member could see what it writes. */
-static abm_status abm__plan_call(abm__plan *plan, abm_table *table, const abm_rule *rule, const abm_call *call) {
+static abm_status abm__plan_call(abm__plan *plan, abm_table *table, const abm_rule *rule,
+                                 const abm_call *call) {
     static const char *const kinds[] = {"a row", "a place", "an agent", "a pair"};
     abm_sim *sim = table->sim;
     ABM__TRY(abm__ready(table));
     ABM__REQUIRE(sim, rule, "abm_call_all needs a rule");
-    ABM__REQUIRE(sim, rule->kind == abm_imin(table->role, ABM__AGENT_RULE), "%s is %s rule, and \"%s\" holds %ss%s",
-                 rule->name, kinds[rule->kind], table->name, abm__noun(table),
+    ABM__REQUIRE(sim, rule->kind == abm_imin(table->role, ABM__AGENT_RULE),
+                 "%s is %s rule, and \"%s\" holds %ss%s", rule->name, kinds[rule->kind],
+                 table->name, abm__noun(table),
                  rule->sum ? ": name it in the ABM_SUMS of an agent rule" : "");
     ABM__REQUIRE(sim, call->steps >= 0, "abm_call.steps is negative");
-    ABM__REQUIRE(sim, call->nearest >= 0 && call->nearest <= ABM__NEAREST, "abm_call.nearest must be from 0 to 64");
+    ABM__REQUIRE(sim, call->nearest >= 0 && call->nearest <= ABM__NEAREST,
+                 "abm_call.nearest must be from 0 to 64");
     ABM__TRY(abm__make_plan(plan, table, rule, call, abm__allowed_clauses(table)));
     ABM__TRY(abm__start_history(table, plan->history));
-    int is_seen = plan->sees_itself || (table->role == ABM__PLACE && !(plan->kinds >> ABM__ALONE & 1));
-    plan->flips = plan->writes & (is_seen ? ~(table->grid ? abm__position_fields(table) : 0) : table->history);
+    int is_seen =
+        plan->sees_itself || (table->role == ABM__PLACE && !(plan->kinds >> ABM__ALONE & 1));
+    plan->flips = plan->writes &
+                  (is_seen ? ~(table->grid ? abm__position_fields(table) : 0) : table->history);
     for (int d = 0; d < table->slab_count; d++) {
         abm__kernel *kernel = NULL;
         ABM__TRY(abm__rule_kernel(table->slabs[d].device, plan, &kernel));
@@ -7720,7 +8220,8 @@ ABM_API abm_status abm_call_all(abm_table *table, const abm_rule *rule, const ab
     if (!table) return ABM_INVALID;
     call = call ? call : &defaults;
     ABM__TRY(abm__agree(table->sim, abm__plan_call(&plan, table, rule, call)));
-    int fuses = table->role == ABM__PLACE && !plan.sees_itself && !rule->checked && !(plan.kinds >> ABM__ADDS & 1);
+    int fuses = table->role == ABM__PLACE && !plan.sees_itself && !rule->checked &&
+                !(plan.kinds >> ABM__ADDS & 1);
     for (abm_i64 left = abm__most(call->steps, 1), steps; left; left -= steps) {
         steps = fuses ? left : 1;
         for (int c = 0; c < plan.clauses; c++) ABM__TRY(abm__prepare_clause(&plan, c));
@@ -7732,8 +8233,10 @@ ABM_API abm_status abm_call_all(abm_table *table, const abm_rule *rule, const ab
 }
 
 static void abm__print_passes(abm__text *out) {
-    abm__print(out, "%s\n%s\n%s\n%s\n", abm__passes_text, abm__scans_text, abm__surveys_text, abm__sorts_text);
-    abm__print(out, "%s\n%s\n%s\n%s\n", abm__halos_text, abm__positions_text, abm__contests_text, abm__neighbours_text);
+    abm__print(out, "%s\n%s\n%s\n%s\n", abm__passes_text, abm__scans_text, abm__surveys_text,
+               abm__sorts_text);
+    abm__print(out, "%s\n%s\n%s\n%s\n", abm__halos_text, abm__positions_text, abm__contests_text,
+               abm__neighbours_text);
 }
 
 /* == [11] checkpoints ========================================================================== */
@@ -7744,14 +8247,13 @@ static void abm__print_passes(abm__text *out) {
  *   file    the bytes 89 41 42 4d 0d 0a 1a 0a; u32 version; u32 n, and n values; check;
  *           u64 seed; u64 next id; u64 calls of abm_manage_all; u32 n, and n tables; check
  *   value   name; type; u64 n, and n numbers
- *   table   name; u8 0 rows, 1 places, 2 agents on places, 3 other agents; u8 whether it holds bits;
- *           three u32, the size of its grid; u64 members; u32 a bit for each field with a history;
- *           u8 whether children follow; u8 n, and n fields; u32 n, and n rules; the columns
- *   field   name; type; u32 elements
- *   rule    name; u64 the times it has run
- *   columns each field, followed by its past if it has a history; then for agents u64 ids, u8
- *           outcomes (32 moved, 64 won) and perhaps u32 children. A column is as abm_read gives
- *           it, except that bits go eight to a byte, the first in the lowest. */
+ *   table   name; u8 0 rows, 1 places, 2 agents on places, 3 other agents; u8 whether it holds
+ * bits; three u32, the size of its grid; u64 members; u32 a bit for each field with a history; u8
+ * whether children follow; u8 n, and n fields; u32 n, and n rules; the columns field   name; type;
+ * u32 elements rule    name; u64 the times it has run columns each field, followed by its past if
+ * it has a history; then for agents u64 ids, u8 outcomes (32 moved, 64 won) and perhaps u32
+ * children. A column is as abm_read gives it, except that bits go eight to a byte, the first in the
+ * lowest. */
 
 enum { ABM__FORMAT = 1, ABM__CHUNK = 1 << 19, ABM__SAVED_RULES = 4096 };
 enum { ABM__SAVING, ABM__CHECKING, ABM__LOADING };
@@ -7780,7 +8282,8 @@ ABM__PRINTF(3) static void abm__expect(abm__file *file, int holds, const char *f
 
 static void abm__add_to_check(abm__file *file, const void *data, size_t size) {
     abm_u32 crc = file->crc;
-    for (size_t n = 0; n < size; n++) crc = file->table[(crc ^ ((const abm_u8 *)data)[n]) & 255] ^ crc >> 8;
+    for (size_t n = 0; n < size; n++)
+        crc = file->table[(crc ^ ((const abm_u8 *)data)[n]) & 255] ^ crc >> 8;
     file->crc = crc;
 }
 
@@ -7829,12 +8332,14 @@ static void abm__pass_name(abm__file *file, const char *name, char *found) {
     snprintf(found, ABM__NAME, "%s", name);
     abm__pass_bytes(file, found, length %= ABM__NAME);
     for (found[length] = 0; length--;)
-        if ((abm_u8)found[length] < ' ' && found[length] != name[length * (length < strlen(name))]) found[length] = '?';
+        if ((abm_u8)found[length] < ' ' && found[length] != name[length * (length < strlen(name))])
+            found[length] = '?';
 }
 
 static void abm__pass_check(abm__file *file) {
     abm_u32 check = ~file->crc;
-    abm__expect(file, abm__pass_number(file, check, 4) == check, "is damaged: its checksum is wrong");
+    abm__expect(file, abm__pass_number(file, check, 4) == check,
+                "is damaged: its checksum is wrong");
 }
 
 static void abm__pass_value(abm__file *file, const abm_value *given, abm_value *wanted, int count) {
@@ -7842,17 +8347,20 @@ static void abm__pass_value(abm__file *file, const abm_value *given, abm_value *
     abm__pass_name(file, given ? given->name : "", name);
     abm_u64 scalar = abm__pass_number(file, given ? (abm_u64)given->scalar : 0, 1);
     abm_u64 total = abm__pass_number(file, given ? (abm_u64)given->count : 0, 8);
-    abm__expect(file, scalar <= ABM_F64 && total >> 56 == 0, "is damaged: a value has no valid type or size");
+    abm__expect(file, scalar <= ABM_F64 && total >> 56 == 0,
+                "is damaged: a value has no valid type or size");
     abm_value *value = wanted;
     while (value < wanted + count && strcmp(value->name, name)) value++;
     if (value == wanted + count) value = NULL;
     if (value && value->data && file->mode == ABM__CHECKING)
         abm__expect(file, value->scalar == scalar && total <= (abm_u64)value->count,
-                    "has \"%s\" with another type, or with more numbers than there is room for", name);
+                    "has \"%s\" with another type, or with more numbers than there is room for",
+                    name);
     int width = abm__width((int)(scalar % 10)), keeps = value && file->mode == ABM__LOADING;
     for (abm_i64 at = 0, part; at < (abm_i64)total && abm__is_sound(file); at += part) {
         part = abm__least((abm_i64)total - at, ABM__CHUNK / 8);
-        if (given) memcpy(file->chunk, (const char *)given->data + at * width, (size_t)(part * width));
+        if (given)
+            memcpy(file->chunk, (const char *)given->data + at * width, (size_t)(part * width));
         abm__pass_numbers(file, file->chunk, part, width);
         if (keeps && value->data && at + part <= -2 - value->count)
             memcpy((char *)value->data + at * width, file->chunk, (size_t)(part * width));
@@ -7863,9 +8371,12 @@ static void abm__pass_value(abm__file *file, const abm_value *given, abm_value *
 /* While loading, a wanted value that has not come yet holds its room as -2 - room. */
 static void abm__pass_head(abm__file *file, const abm_value *given, abm_value *wanted, int count) {
     const abm_u64 magic = 0x0a1a0a0d4d424189u;
-    if (abm__pass_number(file, magic, 8) != magic) snprintf(file->fault, sizeof file->fault, "is not a checkpoint");
+    if (abm__pass_number(file, magic, 8) != magic)
+        snprintf(file->fault, sizeof file->fault, "is not a checkpoint");
     abm_u64 version = abm__pass_number(file, ABM__FORMAT, 4);
-    abm__expect(file, version == ABM__FORMAT, "has format version %u, and abm.h " ABM_VERSION " reads version 1", (unsigned)version);
+    abm__expect(file, version == ABM__FORMAT,
+                "has format version %u, and abm.h " ABM_VERSION " reads version 1",
+                (unsigned)version);
     abm_u64 values = abm__pass_number(file, given ? (abm_u64)count : 0, 4);
     for (abm_u64 n = 0; n < values && abm__is_sound(file); n++)
         abm__pass_value(file, given ? given + n : NULL, wanted, wanted ? count : 0);
@@ -7873,13 +8384,16 @@ static void abm__pass_head(abm__file *file, const abm_value *given, abm_value *w
 }
 
 /* What would take a pass out of bounds is refused, even under a good checksum. */
-static void abm__check_agents(abm__file *file, const abm_table *kind, int k, abm_i64 first, abm_i64 count) {
+static void abm__check_agents(abm__file *file, const abm_table *kind, int k, abm_i64 first,
+                              abm_i64 count) {
     int sound = 1;
     for (abm_i64 n = 0; n < count; n++) {
         abm_u64 word = abm__word(file->chunk, n, kind->columns[k].width);
-        if (k == ABM__HIDDEN + (int)ABM__FLAGS) sound &= !(word & ~(abm_u64)(ABM__MOVED | ABM__WON));
+        if (k == ABM__HIDDEN + (int)ABM__FLAGS)
+            sound &= !(word & ~(abm_u64)(ABM__MOVED | ABM__WON));
         if (k == ABM__HIDDEN + (int)ABM__IDS)
-            sound &= word < file->next_id && (first + n == 0 || word > file->last_id), file->last_id = word;
+            sound &= word < file->next_id && (first + n == 0 || word > file->last_id),
+                file->last_id = word;
         for (int axis = 0; kind->grid && axis < kind->slabs->shape.dims; axis++)
             sound &= k != kind->position[axis] || word < (abm_u64)kind->slabs->shape.size[axis];
     }
@@ -7899,26 +8413,35 @@ static void abm__pass_bits(abm__file *file, abm_i64 count) {
 static void abm__pass_column(abm__file *file, abm_table *table, int k, abm_i64 members, int how) {
     const abm__column *column = &table->columns[k];
     abm_i64 most = ABM__CHUNK / abm__host_size(table, k) / 8 * 8;
-    for (abm_i64 at = 0; at < members && !file->status && (!file->fault[0] || file->mode == ABM__SAVING); at += most) {
+    for (abm_i64 at = 0;
+         at < members && !file->status && (!file->fault[0] || file->mode == ABM__SAVING);
+         at += most) {
         abm_i64 count = abm__least(members - at, most);
-        if (file->mode == ABM__SAVING) file->status = abm__read_column(table, k, at, count, file->chunk, how);
+        if (file->mode == ABM__SAVING)
+            file->status = abm__read_column(table, k, at, count, file->chunk, how);
         if (table->slabs->shape.packed) abm__pass_bits(file, count * column->length);
         else abm__pass_numbers(file, file->chunk, count * column->length, column->width);
-        if (file->mode != ABM__SAVING && abm__is_agents(table)) abm__check_agents(file, table, k, at, count);
+        if (file->mode != ABM__SAVING && abm__is_agents(table))
+            abm__check_agents(file, table, k, at, count);
         if (file->mode == ABM__LOADING && abm__is_sound(file))
-            file->status = abm__transfer_column(table, k, at, count, file->chunk, how | ABM__WRITING);
+            file->status =
+                abm__transfer_column(table, k, at, count, file->chunk, how | ABM__WRITING);
     }
 }
 
 static void abm__pass_fields(abm__file *file, const abm_table *table) {
     char name[ABM__NAME];
     abm_u64 fields = abm__pass_number(file, (abm_u64)table->fields, 1);
-    abm__expect(file, fields == (abm_u64)table->fields, "has %d fields in \"%s\", and the model has %d", (int)fields,
-                table->name, table->fields);
-    for (const abm__column *column = table->columns; column < table->columns + table->fields; column++) {
+    abm__expect(file, fields == (abm_u64)table->fields,
+                "has %d fields in \"%s\", and the model has %d", (int)fields, table->name,
+                table->fields);
+    for (const abm__column *column = table->columns; column < table->columns + table->fields;
+         column++) {
         abm__pass_name(file, column->name, name);
-        abm_u64 scalar = abm__pass_number(file, (abm_u64)column->scalar, 1), length = abm__pass_number(file, (abm_u64)column->length, 4);
-        abm__expect(file, !strcmp(name, column->name), "has the field %s where \"%s\" has %s", name, table->name, column->name);
+        abm_u64 scalar = abm__pass_number(file, (abm_u64)column->scalar, 1),
+                length = abm__pass_number(file, (abm_u64)column->length, 4);
+        abm__expect(file, !strcmp(name, column->name), "has the field %s where \"%s\" has %s", name,
+                    table->name, column->name);
         abm__expect(file, scalar == (abm_u64)column->scalar && length == (abm_u64)column->length,
                     "has another type for the field %s of \"%s\"", name, table->name);
     }
@@ -7931,8 +8454,10 @@ static void abm__pass_rules(abm__file *file, abm_table *table) {
         if (file->mode == ABM__LOADING) record->step = 0;
     }
     count = abm__pass_number(file, count, 4);
-    abm__expect(file, count <= ABM__SAVED_RULES, "has more than 4,096 rules for \"%s\"", table->name);
-    for (abm__record *next = table->records, *record = NULL; count && abm__is_sound(file); count--) {
+    abm__expect(file, count <= ABM__SAVED_RULES, "has more than 4,096 rules for \"%s\"",
+                table->name);
+    for (abm__record *next = table->records, *record = NULL; count && abm__is_sound(file);
+         count--) {
         char name[ABM__NAME];
         if (file->mode == ABM__SAVING) {
             for (record = next; !record->step;) record = record->next;
@@ -7940,7 +8465,8 @@ static void abm__pass_rules(abm__file *file, abm_table *table) {
         }
         abm__pass_name(file, record ? record->name : "", name);
         abm_u64 step = abm__pass_number(file, record ? record->step : 0, 8);
-        if (file->mode != ABM__SAVING && abm__is_sound(file)) file->status = abm__find_record(table, name, &record);
+        if (file->mode != ABM__SAVING && abm__is_sound(file))
+            file->status = abm__find_record(table, name, &record);
         if (file->mode == ABM__LOADING && abm__is_sound(file)) record->step = step;
     }
 }
@@ -7950,17 +8476,20 @@ static abm_i64 abm__pass_outline(abm__file *file, const abm_table *table) {
     const abm__shape *shape = &table->slabs->shape;
     char name[ABM__NAME];
     abm__pass_name(file, table->name, name);
-    abm__expect(file, !strcmp(name, table->name), "has the table \"%s\" where the model has \"%s\"", name, table->name);
+    abm__expect(file, !strcmp(name, table->name), "has the table \"%s\" where the model has \"%s\"",
+                name, table->name);
     int same = abm__pass_number(file, (abm_u64)table->role, 1) == (abm_u64)table->role;
     same &= abm__pass_number(file, (abm_u64)shape->packed, 1) == (abm_u64)shape->packed;
     abm__expect(file, same, "has another kind of table as \"%s\"", name);
     for (int axis = 0; axis < 3; axis++) {
         abm_u64 size = abm__pass_number(file, (abm_u64)shape->size[axis], 4);
-        abm__expect(file, size == (abm_u64)shape->size[axis], "has a grid of size %u along %c for \"%s\", and the model has %d",
-                    (unsigned)size, "xyz"[axis], name, shape->size[axis]);
+        abm__expect(file, size == (abm_u64)shape->size[axis],
+                    "has a grid of size %u along %c for \"%s\", and the model has %d",
+                    (unsigned)size, "xyz"[axis], name, shape -> size[axis]);
     }
     abm_u64 members = abm__pass_number(file, (abm_u64)table->count, 8);
-    abm__expect(file, table->role == ABM__PLACE ? members == (abm_u64)table->count : members <= ABM__ROWS,
+    abm__expect(file,
+                table->role == ABM__PLACE ? members == (abm_u64)table->count : members <= ABM__ROWS,
                 "is damaged: \"%s\" has an impossible count", name);
     return abm__is_sound(file) || file->mode == ABM__SAVING ? (abm_i64)members : 0;
 }
@@ -7970,8 +8499,10 @@ static void abm__pass_table(abm__file *file, abm_table *table) {
     abm_i64 members = abm__pass_outline(file, table);
     abm_u32 history = (abm_u32)abm__pass_number(file, table->history, 4);
     int children = (int)abm__pass_number(file, ABM__HIDDEN_COLUMN(table, ABM__LITTER) != NULL, 1);
-    abm__expect(file, !(history & ~(table->role == ABM__PLACE ? abm__all_fields(table) : 0)) &&
-                          children <= abm__is_agents(table), "is damaged: \"%s\" has impossible columns", table->name);
+    abm__expect(file,
+                !(history & ~(table->role == ABM__PLACE ? abm__all_fields(table) : 0)) &&
+                    children <= abm__is_agents(table),
+                "is damaged: \"%s\" has impossible columns", table->name);
     abm__pass_fields(file, table);
     abm__pass_rules(file, table);
     if (children && abm__is_sound(file)) file->status = abm__need_hidden(table, ABM__LITTER);
@@ -7980,10 +8511,12 @@ static void abm__pass_table(abm__file *file, abm_table *table) {
         if (abm__has_bit(history, k)) abm__pass_column(file, table, k, members, ABM__PAST);
     }
     for (int extra = ABM__IDS; abm__is_agents(table) && extra <= ABM__LITTER; extra++)
-        if (extra <= ABM__FLAGS || (extra == ABM__LITTER && children)) abm__pass_column(file, table, ABM__HIDDEN + extra, members, 0);
+        if (extra <= ABM__FLAGS || (extra == ABM__LITTER && children))
+            abm__pass_column(file, table, ABM__HIDDEN + extra, members, 0);
     if (file->mode == ABM__SAVING || !abm__is_sound(file)) return;
     if (file->mode == ABM__CHECKING) {
-        file->status = table->role == ABM__PLACE ? abm__need_backs(table, history) : abm__reserve(table, members);
+        file->status = table->role == ABM__PLACE ? abm__need_backs(table, history)
+                                                 : abm__reserve(table, members);
         return;
     }
     abm_buffer *litters = ABM__HIDDEN_COLUMN(table, ABM__LITTER);
@@ -7999,34 +8532,46 @@ static void abm__pass_state(abm__file *file) {
     abm_u64 tables = 0, seed = abm__pass_number(file, sim->seed, 8);
     file->next_id = abm__pass_number(file, sim->next_id, 8);
     abm_u64 managed = abm__pass_number(file, sim->managed, 8);
-    ABM__EACH_TABLE(table, sim) tables++;
+    ABM__EACH_TABLE (table, sim) tables++;
     abm_u64 saved = abm__pass_number(file, tables, 4);
-    abm__expect(file, saved == tables, "has %u tables, and the model has made %u", (unsigned)saved, (unsigned)tables);
+    abm__expect(file, saved == tables, "has %u tables, and the model has made %u", (unsigned)saved,
+                (unsigned)tables);
     abm__expect(file, file->next_id <= (abm_u64)3 << 62, "is damaged: its next id is impossible");
-    ABM__EACH_TABLE(table, sim) abm__pass_table(file, table);
+    ABM__EACH_TABLE (table, sim) abm__pass_table(file, table);
     abm__pass_check(file);
-    if (file->mode != ABM__SAVING) abm__expect(file, fgetc(file->stream) == EOF, "is damaged: it goes on after its end");
+    if (file->mode != ABM__SAVING)
+        abm__expect(file, fgetc(file->stream) == EOF, "is damaged: it goes on after its end");
     if (file->mode != ABM__LOADING || !abm__is_sound(file)) return;
     sim->seed = seed, sim->next_id = file->next_id, sim->managed = managed;
-    ABM__EACH_TABLE(grid, sim) if (grid->room && grid->occupancy && !file->status) file->status = abm__count_occupants(grid);
+    ABM__EACH_TABLE (grid, sim)
+        if (grid->room && grid->occupancy && !file->status)
+            file->status = abm__count_occupants(grid);
 }
 
 /* Damage can look like another model's file, so the checksum of the whole has the last word. The
  * CRC of any bytes followed by their own CRC is one constant. */
 static void abm__blame_damage(abm__file *file) {
     if (strncmp(file->fault, "has", 3) || strstr(file->fault, "version")) return;
-    for (size_t got = 1; got;) abm__add_to_check(file, file->chunk, got = fread(file->chunk, 1, ABM__CHUNK, file->stream));
-    if (~file->crc != 0x2144df1cu) snprintf(file->fault, sizeof file->fault, "is damaged: its checksum is wrong");
+    for (size_t got = 1; got;)
+        abm__add_to_check(file, file->chunk, got = fread(file->chunk, 1, ABM__CHUNK, file->stream));
+    if (~file->crc != 0x2144df1cu)
+        snprintf(file->fault, sizeof file->fault, "is damaged: its checksum is wrong");
 }
 
-static abm_status abm__start_file(abm_sim *sim, abm__file **made, const char *path, const abm_value *values, int count) {
-    ABM__REQUIRE(sim, path && *path && strlen(path) < ABM__PATH - 16, "a checkpoint needs a path, of under 4,080 bytes");
+static abm_status abm__start_file(abm_sim *sim, abm__file **made, const char *path,
+                                  const abm_value *values, int count) {
+    ABM__REQUIRE(sim, path && *path && strlen(path) < ABM__PATH - 16,
+                 "a checkpoint needs a path, of under 4,080 bytes");
     ABM__REQUIRE(sim, count >= 0 && (values || !count), "a checkpoint's values are missing");
     for (const abm_value *value = values; count && value < values + count; value++) {
-        ABM__REQUIRE(sim, value->name && strlen(value->name) < ABM__NAME && (unsigned)value->scalar <= ABM_F64 && value->count >= 0,
-                     "value %d needs a name of up to 63 bytes, a type and a count", (int)(value - values));
+        ABM__REQUIRE(sim,
+                     value->name && strlen(value->name) < ABM__NAME &&
+                         (unsigned)value->scalar <= ABM_F64 && value->count >= 0,
+                     "value %d needs a name of up to 63 bytes, a type and a count",
+                     (int)(value - values));
         for (const abm_value *other = values; other < value; other++)
-            ABM__REQUIRE(sim, strcmp(other->name, value->name), "two values are named \"%s\"", value->name);
+            ABM__REQUIRE(sim, strcmp(other->name, value->name), "two values are named \"%s\"",
+                         value->name);
     }
     abm__file *file = *made = (abm__file *)abm__allocate_raw(sim, sizeof *file);
     if (!file) return ABM_NO_MEMORY;
@@ -8045,7 +8590,8 @@ static int abm__sync(FILE *stream) { return _commit(_fileno(stream)); }
 static int abm__replace(const char *from, const char *to) {
     wchar_t old_name[ABM__PATH], new_name[ABM__PATH];
     errno = EACCES;
-    return !MoveFileExW(abm__wide(from, old_name), abm__wide(to, new_name), MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH);
+    return !MoveFileExW(abm__wide(from, old_name), abm__wide(to, new_name),
+                        MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH);
 }
 static void abm__delete(const char *path) {
     wchar_t name[ABM__PATH];
@@ -8060,21 +8606,29 @@ static int abm__sync(FILE *stream) { return abm__fsync(abm__fileno(stream)); }
 static abm_status abm__save(abm__file *file, const char *path, const abm_value *values, int count) {
     abm_sim *sim = file->sim;
     char partial[ABM__PATH];
-    for (int n = 0; n < count; n++) ABM__REQUIRE(sim, values[n].data || !values[n].count, "the value \"%s\" has no data", values[n].name);
-    ABM__EACH_TABLE(table, sim) {
+    for (int n = 0; n < count; n++)
+        ABM__REQUIRE(sim, values[n].data || !values[n].count, "the value \"%s\" has no data",
+                     values[n].name);
+    ABM__EACH_TABLE (table, sim) {
         ABM__TRY(abm__ready(table));
-        ABM__REQUIRE(sim, !table->requests.kinds, "\"%s\" may have requests waiting: call abm_manage_all before abm_save", table->name);
+        ABM__REQUIRE(sim, !table->requests.kinds,
+                     "\"%s\" may have requests waiting: call abm_manage_all before abm_save",
+                     table->name);
     }
     snprintf(partial, sizeof partial, "%s.abm-part", path);
-    if (sim->rank == 0 && !(file->stream = abm__open_file(partial, 1))) abm__expect(file, 0, "%s", strerror(errno));
+    if (sim->rank == 0 && !(file->stream = abm__open_file(partial, 1)))
+        abm__expect(file, 0, "%s", strerror(errno));
     abm__pass_head(file, values, NULL, count);
     abm__pass_state(file);
     if (file->stream) {
-        if (fflush(file->stream) || abm__sync(file->stream)) abm__expect(file, 0, "%s", strerror(errno));
-        if (fclose(file->stream) || (abm__is_sound(file) && abm__replace(partial, path))) abm__expect(file, 0, "%s", strerror(errno));
+        if (fflush(file->stream) || abm__sync(file->stream))
+            abm__expect(file, 0, "%s", strerror(errno));
+        if (fclose(file->stream) || (abm__is_sound(file) && abm__replace(partial, path)))
+            abm__expect(file, 0, "%s", strerror(errno));
         if (!abm__is_sound(file)) abm__delete(partial);
     }
-    return file->fault[0] ? ABM__FAIL(sim, ABM_WRITE_FAILED, "cannot write %.3000s: %s", path, file->fault) : file->status;
+    if (!file->fault[0]) return file->status;
+    return ABM__FAIL(sim, ABM_WRITE_FAILED, "cannot write %.3000s: %s", path, file->fault);
 }
 
 ABM_API abm_status abm_save(abm_sim *sim, const char *path, const abm_value *values, int count) {
@@ -8086,7 +8640,8 @@ ABM_API abm_status abm_save(abm_sim *sim, const char *path, const abm_value *val
     return status;
 }
 
-static abm_status abm__read_pass(abm__file *file, const char *path, int mode, abm_value *values, int count, int whole) {
+static abm_status abm__read_pass(abm__file *file, const char *path, int mode, abm_value *values,
+                                 int count, int whole) {
     file->mode = mode, file->crc = ~0u;
     for (int n = 0; mode == ABM__LOADING && n < count; n++) values[n].count = -2 - values[n].count;
     abm__expect(file, !fseek(file->stream, 0, SEEK_SET), "is not a plain file");
@@ -8094,18 +8649,23 @@ static abm_status abm__read_pass(abm__file *file, const char *path, int mode, ab
     if (whole) abm__pass_state(file);
     for (int n = 0; n < count; n++) values[n].count = abm__most(values[n].count, -1);
     abm__blame_damage(file);
-    return file->fault[0] ? ABM__FAIL(file->sim, ABM_BAD_FILE, "%.3000s %s", path, file->fault) : file->status;
+    if (!file->fault[0]) return file->status;
+    return ABM__FAIL(file->sim, ABM_BAD_FILE, "%.3000s %s", path, file->fault);
 }
 
 /* Nothing changes until all that is to be read has been checked. */
-static abm_status abm__read_checkpoint(abm_sim *sim, const char *path, abm_value *values, int count, int whole) {
+static abm_status abm__read_checkpoint(abm_sim *sim, const char *path, abm_value *values, int count,
+                                       int whole) {
     abm__file *file = NULL;
     abm_status status = abm__start_file(sim, &file, path, values, count);
-    ABM__EACH_TABLE(table, sim) if (whole && !status) status = abm__check_table(table);
+    ABM__EACH_TABLE (table, sim)
+        if (whole && !status) status = abm__check_table(table);
     if (!status && !(file->stream = abm__open_file(path, 0)))
         status = ABM__FAIL(sim, ABM_BAD_FILE, "cannot read %.3000s: %s", path, strerror(errno));
-    status = abm__agree(sim, status ? status : abm__read_pass(file, path, ABM__CHECKING, values, count, whole));
-    if (!status && file) status = abm__agree(sim, abm__read_pass(file, path, ABM__LOADING, values, count, whole));
+    status = abm__agree(
+        sim, status ? status : abm__read_pass(file, path, ABM__CHECKING, values, count, whole));
+    if (!status && file)
+        status = abm__agree(sim, abm__read_pass(file, path, ABM__LOADING, values, count, whole));
     if (file && file->stream) fclose(file->stream);
     abm__release(sim, file);
     return status;
@@ -8124,7 +8684,8 @@ ABM_API abm_status abm_load(abm_sim *sim, const char *path) {
 /* == [11] checkpoints: comparing two simulations =============================================== */
 
 /* `chunks` has room for a chunk of each. */
-static abm_status abm__compare_column(abm_table *a, abm_table *b, int k, char *chunks, abm_difference *found) {
+static abm_status abm__compare_column(abm_table *a, abm_table *b, int k, char *chunks,
+                                      abm_difference *found) {
     const abm__column *column = &a->columns[k];
     int scalar = a->slabs->shape.packed ? ABM_U8 : column->scalar;
     abm_i64 most = column->length ? ABM__CHUNK / abm__host_size(a, k) : 0;
@@ -8132,19 +8693,26 @@ static abm_status abm__compare_column(abm_table *a, abm_table *b, int k, char *c
         abm_i64 count = abm__least(a->count - at, most);
         ABM__TRY(abm__read_column(a, k, at, count, chunks, 0));
         if (abm__read_column(b, k, at, count, chunks + ABM__CHUNK, 0))
-            return ABM__FAIL(a->sim, abm__failure(b->sim), "in the second simulation: %.4000s", b->sim->message);
+            return ABM__FAIL(a->sim, abm__failure(b->sim), "in the second simulation: %.4000s",
+                             b->sim->message);
         for (abm_i64 n = 0; n < count * column->length && !found->found; n++) {
-            abm_u64 x = abm__word(chunks, n, abm__width(scalar)), y = abm__word(chunks + ABM__CHUNK, n, abm__width(scalar));
+            abm_u64 x = abm__word(chunks, n, abm__width(scalar)),
+                    y = abm__word(chunks + ABM__CHUNK, n, abm__width(scalar));
             if (abm__canonical(x, scalar) == abm__canonical(y, scalar)) continue;
-            abm_difference first = {1, a->name, column->name, at + n / column->length,
-                                    abm__value_of(abm__key(x, scalar), scalar), abm__value_of(abm__key(y, scalar), scalar)};
+            abm_difference first = {1,
+                                    a->name,
+                                    column->name,
+                                    at + n / column->length,
+                                    abm__value_of(abm__key(x, scalar), scalar),
+                                    abm__value_of(abm__key(y, scalar), scalar)};
             *found = first;
         }
     }
     return ABM_OK;
 }
 
-static abm_status abm__compare_tables(abm_sim *sim, abm_table *b, char *chunks, abm_difference *found) {
+static abm_status abm__compare_tables(abm_sim *sim, abm_table *b, char *chunks,
+                                      abm_difference *found) {
     for (abm_table *a = sim->tables; (a || b) && !found->found; a = a->next, b = b->next) {
         ABM__REQUIRE(sim, a && b && a->role == b->role && abm__same_type(a->type, b->type),
                      "abm_compare needs two simulations with the same tables");
@@ -8160,10 +8728,12 @@ static abm_status abm__compare_tables(abm_sim *sim, abm_table *b, char *chunks, 
 
 ABM_API abm_status abm_compare(abm_sim *a, abm_sim *b, abm_difference *difference) {
     ABM__TRY(abm__check_open(a));
-    ABM__REQUIRE(a, !abm__check_open(b) && difference, "abm_compare needs two open simulations and a result");
+    ABM__REQUIRE(a, !abm__check_open(b) && difference,
+                 "abm_compare needs two open simulations and a result");
     memset(difference, 0, sizeof *difference);
     char *chunks = (char *)abm__allocate_raw(a, 2 * (size_t)ABM__CHUNK);
-    abm_status status = chunks ? abm__compare_tables(a, b->tables, chunks, difference) : ABM_NO_MEMORY;
+    abm_status status =
+        chunks ? abm__compare_tables(a, b->tables, chunks, difference) : ABM_NO_MEMORY;
     abm__release(a, chunks);
     return status;
 }
@@ -8188,10 +8758,13 @@ static abm_status abm__probe_floats(abm__device *device) {
     float given[4 * ABM__PROBES], got[4 * ABM__PROBES], *values = got;
     abm_buffer *buffer = NULL;
     abm_status status = ABM_OK;
-    int same = device->queue ? device->driver.info.same_bits : FLT_EVAL_METHOD <= 0 || FLT_EVAL_METHOD >= 16;
+    int same = device->queue ? device->driver.info.same_bits
+                             : FLT_EVAL_METHOD <= 0 || FLT_EVAL_METHOD >= 16;
     for (abm_u32 n = 0; n < 4 * ABM__PROBES; n++) {
         volatile float product = n % 4 == 2 ? given[n - 2] * given[n - 1] : 0;
-        given[n] = n % 4 == 3 ? abm__bits_float(2 * n) : n % 4 == 2 ? product : 1 + abm__unit(abm__mix(n, 1));
+        given[n] = n % 4 == 3   ? abm__bits_float(2 * n)
+                   : n % 4 == 2 ? product
+                                : 1 + abm__unit(abm__mix(n, 1));
     }
     memcpy(got, given, sizeof got);
     if (device->queue) {
@@ -8204,8 +8777,9 @@ static abm_status abm__probe_floats(abm__device *device) {
         status = abm_run_tasks(device->sim, &abm__probe, 1, &values);
     }
     for (abm_u32 n = 0; n < 4 * ABM__PROBES; n += 4)
-        same &= got[n] == (float)((double)given[n] / (double)given[n + 1]) && got[n + 1] == (float)sqrt((double)given[n]) &&
-                got[n + 2] == 0 && abm__float_bits(got[n + 3]) == n + 3;
+        same &= got[n] == (float)((double)given[n] / (double)given[n + 1]) &&
+                got[n + 1] == (float)sqrt((double)given[n]) && got[n + 2] == 0 &&
+                abm__float_bits(got[n + 3]) == n + 3;
 #ifdef ABM_FAST_MATH
     same = 0;
 #endif
@@ -8215,8 +8789,9 @@ static abm_status abm__probe_floats(abm__device *device) {
 
 static void abm__drop_scratch(abm__device *device) {
     abm__scratch *s = &device->scratch;
-    abm_buffer **all[] = {&s->items,    &s->spare,  &s->list,   &s->tickets,    &s->vacancies, &s->digits,
-                          &s->partials, &s->totals, &s->bounds, &device->fault, NULL};
+    abm_buffer **all[] = {&s->items,     &s->spare,      &s->list,     &s->tickets,
+                          &s->vacancies, &s->digits,     &s->partials, &s->totals,
+                          &s->bounds,    &device->fault, NULL};
     for (abm_buffer ***owner = all; *owner; owner++) abm__drop(*owner);
 }
 
@@ -8247,7 +8822,8 @@ static abm_status abm__add_device(abm_sim *sim, const abm__driver *driver) {
     if (driver->id) {
         device->context = sim->cl->CreateContext(properties, 1, &driver->id, NULL, NULL, &code);
         ABM__TRY(abm__cl_status(device, code, "CreateContext"));
-        device->queue = sim->cl->CreateCommandQueue(device->context, driver->id, ABM__CL_QUEUE_PROFILING_ENABLE, &code);
+        device->queue = sim->cl->CreateCommandQueue(device->context, driver->id,
+                                                    ABM__CL_QUEUE_PROFILING_ENABLE, &code);
         ABM__TRY(abm__cl_status(device, code, "CreateCommandQueue"));
     }
     abm__float_mode mode = abm__enter_float_mode();
@@ -8273,7 +8849,8 @@ static abm_status abm__open_processor(abm_sim *sim, const char *note) {
 static int abm__best_driver(const abm__driver *drivers, int count, int turn) {
     int best[ABM__LISTED] = {0}, found = 0, top = -1;
     for (int k = 0; k < count; k++) {
-        int merit = drivers[k].info.is_gpu ? 3 - drivers[k].info.shares_memory : drivers[k].info.same_bits;
+        int merit =
+            drivers[k].info.is_gpu ? 3 - drivers[k].info.shares_memory : drivers[k].info.same_bits;
         if (merit > top) top = merit, found = 0;
         if (merit == top) best[found++] = k;
     }
@@ -8284,8 +8861,12 @@ static abm_status abm__parse_devices(abm_sim *sim, const char *text, int *chosen
     for (const char *at = text;; at++) {
         int length = 0, index = -1;
         sscanf(at, "opencl:%4d%n", &index, &length);
-        ABM__REQUIRE(sim, length && index >= 0 && (at[length] == ',' || !at[length]) && *count < ABM__DEVICES,
-                     "the device \"%.99s\" is not auto, cpu, opencl, opencl:N, or a list of up to 8 of those last", text);
+        ABM__REQUIRE(sim,
+                     length && index >= 0 && (at[length] == ',' || !at[length]) &&
+                         *count < ABM__DEVICES,
+                     "the device \"%.99s\" is not auto, cpu, opencl, opencl:N, "
+                     "or a list of up to 8 of those last",
+                     text);
         chosen[(*count)++] = index;
         if (!*(at += length)) return ABM_OK;
     }
@@ -8298,13 +8879,17 @@ static abm_status abm__open_opencl(abm_sim *sim, const char *text, int turn) {
     if (!is_auto && strcmp(text, "opencl")) ABM__TRY(abm__parse_devices(sim, text, chosen, &count));
     if (!(sim->cl = (abm__opencl *)abm__allocate(sim, sizeof *sim->cl))) return ABM_NO_MEMORY;
     int found = abm__list_drivers(sim->cl, drivers);
-    if (!found) return ABM__FAIL(sim, ABM_NO_DEVICE, "there is no OpenCL device: " ABM_DRIVER_ADVICE);
+    if (!found)
+        return ABM__FAIL(sim, ABM_NO_DEVICE, "there is no OpenCL device: " ABM_DRIVER_ADVICE);
     if (!count) chosen[count++] = abm__best_driver(drivers, found, turn);
     if (sim->ranks > 1) chosen[0] = chosen[turn % count], count = 1;
-    if (is_auto && !drivers[chosen[0]].info.is_gpu) return ABM__FAIL(sim, ABM_NO_DEVICE, "no OpenCL device is a GPU");
+    if (is_auto && !drivers[chosen[0]].info.is_gpu)
+        return ABM__FAIL(sim, ABM_NO_DEVICE, "no OpenCL device is a GPU");
     for (int k = 0; k < count; k++) {
         if (chosen[k] >= found)
-            return ABM__FAIL(sim, ABM_NO_DEVICE, "there is no device opencl:%d: the last is opencl:%d", chosen[k], found - 1);
+            return ABM__FAIL(sim, ABM_NO_DEVICE,
+                             "there is no device opencl:%d: the last is opencl:%d", chosen[k],
+                             found - 1);
         ABM__TRY(abm__add_device(sim, &drivers[chosen[k]]));
     }
     abm__text vocabulary = {sim, NULL, 0, 0, ABM_OK};
@@ -8313,10 +8898,12 @@ static abm_status abm__open_opencl(abm_sim *sim, const char *text, int turn) {
     return status;
 }
 
-/* Loading a driver can take longer than a small run, so "auto" first asks whether there is a GPU. */
+/* Loading a driver can take longer than a small run, so "auto" first asks whether there is a GPU.
+ */
 static int abm__may_have_gpu(void) {
 #ifdef __linux__
-    static const char *const nodes[] = {"/dev/nvidiactl", "/dev/dri", "/dev/kfd", "/dev/dxg", "/dev/mali0", NULL};
+    static const char *const nodes[] = {"/dev/nvidiactl", "/dev/dri",   "/dev/kfd",
+                                        "/dev/dxg",       "/dev/mali0", NULL};
     for (const char *const *node = nodes; *node; node++)
         if (access(*node, F_OK) == 0) return 1;
     return getenv("ABM_OPENCL_LIBRARY") != NULL;
@@ -8347,15 +8934,18 @@ static abm_status abm__join_ranks(abm_sim *sim, int *turn, int *neighbours) {
     int started = 0;
     MPI_Initialized(&started);
     ABM__REQUIRE(sim, started, "call MPI_Init before abm_open");
-    ABM__TRY(abm__mpi(sim, MPI_Comm_dup(*(const MPI_Comm *)sim->desc.communicator, &sim->communicator)));
+    ABM__TRY(
+        abm__mpi(sim, MPI_Comm_dup(*(const MPI_Comm *)sim->desc.communicator, &sim->communicator)));
     sim->has_communicator = 1;
     MPI_Comm_set_errhandler(sim->communicator, MPI_ERRORS_RETURN);
     MPI_Comm_rank(sim->communicator, &sim->rank), MPI_Comm_size(sim->communicator, &sim->ranks);
-    ABM__TRY(abm__mpi(sim, MPI_Comm_split_type(sim->communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node)));
+    ABM__TRY(abm__mpi(sim, MPI_Comm_split_type(sim->communicator, MPI_COMM_TYPE_SHARED, 0,
+                                               MPI_INFO_NULL, &node)));
     MPI_Comm_rank(node, turn), MPI_Comm_size(node, neighbours);
     return abm__mpi(sim, MPI_Comm_free(&node));
 #else
-    return ABM__FAIL(sim, ABM_INVALID, "abm_desc.communicator needs ABM_MPI, defined with ABM_IMPLEMENTATION");
+    return ABM__FAIL(sim, ABM_INVALID,
+                     "abm_desc.communicator needs ABM_MPI, defined with ABM_IMPLEMENTATION");
 #endif
 }
 
@@ -8378,12 +8968,18 @@ static abm_status abm__configure(abm_sim *sim, int turn, int neighbours) {
     const char *vector = abm__setting(desc->vector, "ABM_VECTOR", "avx512");
     char *rest = NULL;
     long fuse = desc->fuse ? desc->fuse : strtol(abm__setting(NULL, "ABM_FUSE", "0"), &rest, 10);
-    ABM__REQUIRE(sim, fuse >= 0 && !(rest && *rest), "abm_desc.fuse or ABM_FUSE must be a number of steps");
-    ABM__REQUIRE(sim, desc->threads >= 0 && desc->threads <= ABM__THREADS, "the threads must be from 1 to 1,024");
+    ABM__REQUIRE(sim, fuse >= 0 && !(rest && *rest),
+                 "abm_desc.fuse or ABM_FUSE must be a number of steps");
+    ABM__REQUIRE(sim, desc->threads >= 0 && desc->threads <= ABM__THREADS,
+                 "the threads must be from 1 to 1,024");
     while (sim->vector < 3 && strcmp(vector, abm__vectors[sim->vector])) sim->vector++;
-    ABM__REQUIRE(sim, sim->vector < 3, "the vector width \"%.63s\" is not base, avx2 or avx512", vector);
-    sim->vector = abm_imin(sim->vector, abm__machine_vector()), sim->fuse = (int)abm__least(fuse, 1024);
-    sim->threads = desc->threads ? desc->threads : abm_imin(abm_imax(abm__machine_cores() / neighbours, 1), ABM__THREADS);
+    ABM__REQUIRE(sim, sim->vector < 3, "the vector width \"%.63s\" is not base, avx2 or avx512",
+                 vector);
+    sim->vector = abm_imin(sim->vector, abm__machine_vector()),
+    sim->fuse = (int)abm__least(fuse, 1024);
+    sim->threads = desc->threads
+                       ? desc->threads
+                       : abm_imin(abm_imax(abm__machine_cores() / neighbours, 1), ABM__THREADS);
 #ifdef ABM__ONE_THREAD
     sim->threads = 1;
 #endif
@@ -8417,7 +9013,8 @@ ABM_API abm_status abm_open(abm_sim **sim, const abm_desc *desc) {
 ABM_API abm_status abm_reset(abm_sim *sim, abm_u64 seed) {
     ABM__TRY(abm__check_open(sim));
     while (sim->buffers) abm_free_buffer(sim->buffers);
-    for (abm_table *next; sim->tables; sim->tables = next) next = sim->tables->next, abm__free_table(sim->tables);
+    for (abm_table *next; sim->tables; sim->tables = next)
+        next = sim->tables->next, abm__free_table(sim->tables);
     for (int d = 0; d < sim->device_count; d++) abm__drop_scratch(sim->devices[d]);
     sim->seed = seed, sim->next_id = sim->managed = 0;
     sim->status = ABM_OK, sim->message[0] = 0;
@@ -8431,7 +9028,8 @@ ABM_API void abm_close(abm_sim *sim) {
     abm__stop_pool(sim);
 #ifdef ABM_MPI
     int ended = 0;
-    if (sim->has_communicator && !MPI_Finalized(&ended) && !ended) MPI_Comm_free(&sim->communicator);
+    if (sim->has_communicator && !MPI_Finalized(&ended) && !ended)
+        MPI_Comm_free(&sim->communicator);
 #endif
     abm__release(sim, sim->cl), abm__release(sim, sim->kernel_path);
     abm__release(sim, sim);
