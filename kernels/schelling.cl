@@ -3,7 +3,7 @@ ABM_BEGIN
 #define LOT(F) F(abm_u8, unused) /* a place here is only room for one */
 ABM_TYPE(lot, LOT)
 
-#define RESIDENT(F) F(int, x) F(int, y) F(abm_u8, group) F(abm_u8, happy) F(float, alike)
+#define RESIDENT(F) F(int, x) F(int, y) F(int, group) F(abm_u8, happy) F(float, alike)
 ABM_TYPE(resident, RESIDENT)
 
 #define STREET(F) F(int, neighbours) F(int, similar)
@@ -13,7 +13,7 @@ typedef struct {
     int similar; /* the fewest neighbours of my group that keep me happy */
 } taste;
 
-ABM_AGENT_RULE(move_in, resident) { me->group = (abm_u8)(abm_id(here) % 2); }
+ABM_AGENT_RULE(move_in, resident) { me->group = (int)(abm_id(here) % 2); }
 
 ABM_PAIR_RULE(meet, resident, resident, street) {
     sum->neighbours += 1;

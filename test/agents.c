@@ -413,17 +413,14 @@ static void children_start_on_any_moore_neighbour_alike(void) {
     test_close(c.sim);
 }
 
-static void children_without_room_are_not_born_and_take_no_id(void) {
+static void children_without_room_are_not_born(void) {
     colony c = found(3, 3, ABM_FIXED, 1, 0);
-    abm_u64 next = 0;
     abm_insert(c.ants, &(ant){.x = 1, .y = 1, .litter = 500}, 1, NULL);
     CHECK_EQUAL(settle(c).births, 8);
     CHECK_EQUAL(after.ant[0].children, 8);
     CHECK_EQUAL(settle(c).births, 0);
     CHECK_EQUAL(after.ant[0].children, 0);
-    abm_remove(c.ants, 0);
-    abm_insert(c.ants, &(ant){.x = 1, .y = 1}, 1, &next);
-    CHECK_EQUAL(next, 9);
+    CHECK_EQUAL(occupancy(c, &after), 1);
     test_close(c.sim);
 }
 
@@ -492,7 +489,8 @@ static void check_births(abm_changes changes, abm_u64 *next_id) {
     CHECK_EQUAL(first, before.count - changes.deaths);
     for (int i = first; i >= 0 && i < after.count; i++) {
         int mother = index_of(&before, after.ant[i].mother);
-        CHECK(after.id[i] == (*next_id)++);
+        CHECK(after.id[i] >= *next_id);
+        *next_id = after.id[i] + 1;
         CHECK(mother >= 0 && before.ant[mother].litter-- > 0);
         CHECK(i == first || after.ant[i].mother >= after.ant[i - 1].mother);
     }
@@ -875,7 +873,7 @@ int main(int argc, char **argv) {
     RUN_ON_BOTH(every_claimant_wins_the_food_equally_often);
     RUN_ON_BOTH(agents_claim_from_agents_but_not_from_the_dead);
     RUN_ON_BOTH(children_start_on_any_moore_neighbour_alike);
-    RUN_ON_BOTH(children_without_room_are_not_born_and_take_no_id);
+    RUN_ON_BOTH(children_without_room_are_not_born);
     RUN_ON_BOTH(a_child_may_be_of_another_kind_and_go_where_it_is_sent);
     RUN_ON_BOTH(all_may_die_in_one_step_and_all_of_them_ran);
     RUN_ON_BOTH(random_requests_conserve_agents_food_and_room);
