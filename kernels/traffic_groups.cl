@@ -64,8 +64,10 @@ static inline int list_runs(const local stretch *tile, int count, local int *sta
     return run;
 }
 
-kernel void decide(ABM_IN(VEHICLE), driving rules, int leaving, global motion *motions,
-                   global float *incentives, global tally *total) {
+/* Gives each vehicle's advance, its incentive to change lane, and in out_v its next speed. total[1]
+ * is the tally of the step before, which unlike total[0] can be read without an atomic. */
+kernel void decide(ABM_IN(VEHICLE), ABM_OUT(VEHICLE), driving rules, int leaving,
+                   global int *advances, global float *incentives, global tally *total) {
     local stretch tile;
     local int ahead, behind, starts[GROUP + 3];
     local abm_u32 scratch[GROUP];
@@ -98,7 +100,8 @@ kernel void decide(ABM_IN(VEHICLE), driving rules, int leaving, global motion *m
     if (tile.lane[slot] == leaving && !all.wait[first + item])
         incentive = mobil(&rules, me, acceleration, get_body(&tile, starts[run] - 1),
                           get_body(&tile, next_run));
-    motions[first + item] = follow(&rules, me, gap, acceleration);
+    motion next = follow(&rules, me, gap, acceleration);
+    advances[first + item] = next.advance, out_v[first + item] = next.v;
     incentives[first + item] = incentive;
     if (gap < total[1].least_gap) atomic_min(&total->least_gap, gap);
 }
@@ -116,16 +119,18 @@ static inline int is_beaten(road all, const global float *incentives, abm_i64 i,
 
 /* Moves the vehicles and sorts each group. A reach of 0 leaves all sorting to a global sort. */
 kernel void move(ABM_IN(VEHICLE), ABM_OUT(VEHICLE), driving rules, int reach,
-                 const global motion *motions, const global float *incentives,
-                 global tally *total) {
+                 const global int *advances, const global float *incentives, global tally *total) {
     local abm_i64 scratch[GROUP];
     const road all = ROAD;
     const abm_i64 first = (abm_i64)get_group_id(0) * GROUP, i = (abm_i64)get_global_id(0);
-    int place =
-        abm_group_sort(scratch, i < all.count ? all.x[i] + motions[i].advance : LONG_MAX, reach);
+    vehicle me = {LONG_MAX};
+    if (i < all.count) {
+        me = get_row(all, i);
+        me.x += advances[i], me.v = out_v[i], me.wait -= me.wait > 0;
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE); /* out_v is about to be overwritten */
+    int place = abm_group_sort(scratch, me.x, reach);
     if (i >= all.count) return;
-    vehicle me = get_row(all, i);
-    me.x += motions[i].advance, me.v = motions[i].v, me.wait -= me.wait > 0;
     if (incentives[i] > 0 && !is_beaten(all, incentives, i, 1) &&
         !is_beaten(all, incentives, i, -1)) {
         me.lane ^= 1, me.wait = (abm_u16)rules.wait_steps;

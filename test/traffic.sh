@@ -12,11 +12,12 @@ rows() {
 }
 
 # cell FILE ID COLUMN
-cell() { awk -F, -v id="$2" -v column="$3" '$1 == id { print $column + 0 }' "$1"; }
+cell() { awk -F, -v id="$2" -v column="$3" '$1 == id { print $column }' "$1"; }
 
 one_step_from_a_file_is_idm() {
     rows in 7,car,0,100,20 3,truck,0,160,10
-    traffic --init "$tmp/in.csv" --length 5000 --steps 1 --out "$tmp/out.csv" >"$tmp/json"
+    traffic --init "$tmp/in.csv" --length 5000 --car-threshold 99 --steps 1 \
+        --out "$tmp/out.csv" >"$tmp/json"
     between "$(cell "$tmp/out.csv" 7 4)" 109.6928 109.6930 # at -2.456959 m/s^2
     between "$(cell "$tmp/out.csv" 7 5)" 18.77151 18.77153
     between "$(cell "$tmp/out.csv" 3 5)" 10.19179 10.19181

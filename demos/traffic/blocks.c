@@ -7,8 +7,7 @@
 enum {
     BLOCK = TRAFFIC_BLOCK,
     BATCH = 128,
-    /* A margin has one lane's vehicles at a time, over two horizons: rivals, and those they see. */
-    LONGEST_MARGIN = 2 * (HORIZON / METRE) / TRAFFIC_SHORTEST + 3,
+    LONGEST_MARGIN = HORIZON / METRE / TRAFFIC_SHORTEST + 2,
     SLOTS = BLOCK + 2 * LONGEST_MARGIN + 4
 };
 
@@ -48,9 +47,8 @@ typedef struct {
 } lanes;
 
 static int margin_room(const driving *rules) {
-    return 2 * HORIZON /
-               abm_imax(abm_imin(rules->car.size, rules->truck.size), TRAFFIC_SHORTEST * METRE) +
-           3;
+    int shortest = abm_imin(rules->car.size, rules->truck.size);
+    return abm_imin(HORIZON / shortest + 2, LONGEST_MARGIN);
 }
 
 ABM_BEGIN
@@ -66,15 +64,18 @@ static inline vehicle *margin_of(const block_job *work, abm_i64 block, int is_ah
     return work->margins + (2 * block + is_ahead) * work->margin_room;
 }
 
-/* Copies outwards until the lane has changed twice. That takes in all who want the same gap as the
- * vehicle at the edge, and their neighbours. */
+/* Copies, outwards, all in sight who are beside the same gap as the vehicle at the edge, and then
+ * the next in each lane, whom those can see. Gives how many. */
 static inline int copy_margin(road all, abm_i64 edge, int side, vehicle *margin, int room) {
-    int size = 0, lane = all.lane[edge];
-    for (int changes = 0; changes < 2 && size < room; size++) {
-        margin[size] = around(all, edge + side * (size + 1));
-        if (side * (margin[size].x - all.x[edge]) >= 2 * HORIZON) break;
-        changes += margin[size].lane != lane;
-        lane = margin[size].lane;
+    int size = 0, same_gap = 1, lanes_seen = 0;
+    for (abm_i64 i = edge + side; lanes_seen != 3 && size < room; i += side) {
+        vehicle other = around(all, i);
+        abm_i64 away = side * (other.x - all.x[edge]);
+        int lane_bit = other.lane ? 2 : 1;
+        if (away >= 2 * HORIZON) break;
+        same_gap &= other.lane == all.lane[edge] && away < HORIZON;
+        if (!(lanes_seen & lane_bit)) margin[size++] = other;
+        if (!same_gap) lanes_seen |= lane_bit;
     }
     return size;
 }

@@ -35,7 +35,7 @@ void traffic_open(traffic *t, abm_sim *sim, const traffic_settings *settings) {
     }
     const tally none[2] = {{HORIZON, 0, 0}, {HORIZON, 0, 0}};
     t->tallies = abm_make_buffer(sim, &(abm_buffer_desc){.size = sizeof none, .data = none});
-    t->motions = abm_make_buffer(sim, &(abm_buffer_desc){.size = count * sizeof(motion)});
+    t->advances = abm_make_buffer(sim, &(abm_buffer_desc){.size = count * sizeof(int)});
     t->incentives = abm_make_buffer(sim, &(abm_buffer_desc){.size = count * sizeof(float)});
 }
 

@@ -3,7 +3,7 @@
 
 enum { BATCH = 128 }; /* steps between looks at a device's tally, which has 32 bits a count */
 
-static int on_device(const traffic *t) { return t->motions != NULL; }
+static int on_device(const traffic *t) { return t->advances != NULL; }
 static int64_t group_count(const traffic *t) {
     return (abm_count(t->vehicles) + GROUP - 1) / GROUP;
 }
@@ -59,15 +59,16 @@ static void launch(traffic *t, const char *name, int64_t items, abm_kernel kerne
     abm_launch(t->sim, &kernel);
 }
 
-static void move_groups(traffic *t, int sort, int64_t items) {
+static void move_groups(traffic *t, int sort) {
+    int64_t items = abm_count(t->vehicles);
     int leaving = lane_to_leave(t->steps), reach = sort < TRAFFIC_ODD_EVEN ? passing_reach(t) : 0;
     abm_arg in = {.in = t->vehicles}, out = {.out = t->vehicles}, rules = VALUE(t->rules);
-    abm_arg motions = {.buffer = t->motions}, incentives = {.buffer = t->incentives};
+    abm_arg advances = {.buffer = t->advances}, incentives = {.buffer = t->incentives};
     abm_arg total = {.buffer = t->tallies};
     launch(t, "decide", items,
-           (abm_kernel){.args = {in, rules, VALUE(leaving), motions, incentives, total}});
+           (abm_kernel){.args = {in, out, rules, VALUE(leaving), advances, incentives, total}});
     launch(t, "move", items,
-           (abm_kernel){.args = {in, out, rules, VALUE(reach), motions, incentives, total}});
+           (abm_kernel){.args = {in, out, rules, VALUE(reach), advances, incentives, total}});
     abm_swap(t->vehicles);
 }
 
@@ -88,22 +89,26 @@ static void collect_tally(traffic *t) {
 
 /* ---- Both ---- */
 
-/* Gives the seconds that it took, unless the step is only queued. */
-static double take_step(traffic *t, int sort, int waits) {
+/* Waits for the device, and leaves out the time spent on building kernels. */
+static double clock_of(traffic *t) {
+    double building = on_device(t) ? abm_get_counters(t->sim).build_seconds : 0;
+    return abm_seconds() - building;
+}
+
+/* Gives the seconds that it took. Unless it is timed, the host need not wait for it. */
+static double take_step(traffic *t, int sort, int timed) {
     if (sort == TRAFFIC_INSERTION && passing_reach(t) > GROUP / 2) sort = TRAFFIC_MERGE;
-    double start = abm_seconds();
-    if (on_device(t)) move_groups(t, sort, abm_count(t->vehicles));
+    double start = timed ? clock_of(t) : 0;
+    if (on_device(t)) move_groups(t, sort);
     else add_tally(t, traffic_move_blocks(t, sort < TRAFFIC_ODD_EVEN));
-    if (waits) abm_finish(t->sim);
-    double moved = abm_seconds();
+    double moved = timed ? clock_of(t) : 0;
     if (on_device(t)) order_groups(t, sort);
     else order_blocks(t, sort);
-    if (waits) abm_finish(t->sim);
-    double sorting = abm_seconds() - moved;
-    if (waits) t->sort_seconds += sorting;
+    double end = timed ? clock_of(t) : 0;
+    t->sort_seconds += end - moved;
     if (sort < TRAFFIC_ODD_EVEN) t->groups += group_count(t);
     t->steps++;
-    return moved - start + sorting;
+    return end - start;
 }
 
 /* Where the host's merge has to cross a bus, each sort gets two steps, and the fastest stays. Only
@@ -118,7 +123,7 @@ static void try_next_sort(traffic *t) {
 }
 
 void traffic_step(traffic *t, int64_t steps) {
-    double start = abm_seconds(), sorting_before = t->sort_seconds;
+    double start = clock_of(t), sorting_before = t->sort_seconds;
     if (t->sort == TRAFFIC_AUTO && (!on_device(t) || abm_device(t->sim)->shares_memory))
         t->sort = TRAFFIC_MERGE;
     for (int64_t taken = 1; taken <= steps; taken++) {
@@ -126,5 +131,5 @@ void traffic_step(traffic *t, int64_t steps) {
         else take_step(t, t->sort, !on_device(t) || t->sort != TRAFFIC_INSERTION);
         if (on_device(t) && (taken % BATCH == 0 || taken == steps)) collect_tally(t);
     }
-    t->update_seconds += abm_seconds() - start - (t->sort_seconds - sorting_before);
+    t->update_seconds += clock_of(t) - start - (t->sort_seconds - sorting_before);
 }

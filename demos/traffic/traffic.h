@@ -50,9 +50,9 @@ typedef struct {
     abm_sim *sim;
     abm_table *vehicles;
     abm_buffer *tallies;
-    abm_buffer *margins;              /* on the CPU path */
-    abm_buffer *motions, *incentives; /* on OpenCL */
-    int trials;                       /* steps that TRAFFIC_AUTO has timed */
+    abm_buffer *margins;               /* on the CPU path */
+    abm_buffer *advances, *incentives; /* on OpenCL */
+    int trials;                        /* steps that TRAFFIC_AUTO has timed */
     double trial_seconds[TRAFFIC_SORTS];
 } traffic;
 
