@@ -5282,6 +5282,7 @@ static double abm__value_of(abm_u64 key, int scalar) {
 /* Rounds once: the top 64 bits keep a trace of all below them. */
 static double abm__round_digits(abm_u64 *digits, int count, int least_power) {
     abm__carry(digits, count);
+    digits[count - 1] = abm__integer(digits[count - 1] & 0xffffffffu, ABM_I32);
     int negative = (abm_i64)digits[count - 1] < 0, top = count - 1;
     for (int d = 0; negative && d < count; d++) digits[d] = 0 - digits[d];
     abm__carry(digits, count);
