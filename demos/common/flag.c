@@ -172,9 +172,8 @@ const char *flag_format(const flag *f, const void *base, char text[FLAG_VALUE]) 
 
 void flag_put_entry(FILE *out, const char *term, const char *text) {
     enum { INDENT = 24, WIDTH = 80 };
-    int indent = *term ? INDENT : 0, column = *term ? fprintf(out, "  %s", term) + 1 : 0;
-    if (*term) fputc(' ', out);
-    if (column >= INDENT) fputc('\n', out), column = 0;
+    int indent = *term ? INDENT : 0, column = *term ? fprintf(out, "  %s", term) : 0;
+    if (column > INDENT - 2) fputc('\n', out), column = 0;
     while (*text) {
         int word = (int)strcspn(text, " \n");
         if (column > indent && column + 1 + word > WIDTH) fputc('\n', out), column = 0;

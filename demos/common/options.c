@@ -32,7 +32,7 @@ static const flag simulation_flags[] = {
     {"show", FLAG_SWITCH(common_options, show),
      .help = "draw in the terminal: space pauses, s steps, q quits (default in a terminal, if "
              "no file or --json is asked for)"},
-    {"no-show", FLAG_SWITCH(common_options, no_show), .help = "do not"},
+    {"no-show", FLAG_SWITCH(common_options, no_show), .help = "print only the summary"},
     {"save", FLAG_TEXT(common_options, save), .placeholder = "FILE",
      .help = "write a checkpoint at the end, or at Ctrl-C"},
     {"resume", FLAG_TEXT(common_options, resume), .placeholder = "FILE",

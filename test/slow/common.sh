@@ -1,6 +1,7 @@
 # What demos share, where it takes a terminal, a signal, MPI, a compiler or a model that misbehaves.
 . test/test.sh
 root=$PWD
+export ABM_KERNEL_PATH="$root/kernels:$root/test/slow"
 cd "$tmp" || exit
 
 probe() { demo test/slow/common_probe --device cpu "$@"; }
