@@ -190,7 +190,7 @@ static void every_draw_has_its_recorded_bits(void) {
     abm_sim *sim = test_open((abm_desc){.seed = 2024});
     abm_table *samples = abm_make_rows(sim, &sample_type, &(abm_rows_desc){.count = 301});
     abm_call_all(samples, &draw_all, &(abm_call){.params = &(law){0, 5000, 0.3f, 777}, .steps = 3});
-    CHECK_HASH(abm_hash(sim), 0x0);
+    CHECK_HASH(abm_hash(sim), 0xbac98c61bb1f140fu);
     test_close(sim);
 }
 

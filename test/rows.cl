@@ -12,8 +12,10 @@ typedef struct {
     abm_i64 large;
 } amounts;
 
-ABM_ROW_RULE_WITH(advance, item, ABM_PARAMS(amounts) ABM_INPUT(given, int) ABM_OUTPUT(taken, int)) {
-    item next = item_get(here, abm_id(here) + 1 == (abm_u64)abm_total(here) ? 0 : abm_id(here) + 1);
+ABM_ROW_RULE_WITH(advance, item,
+                  ABM_PARAMS(amounts) ABM_READS(all, item) ABM_INPUT(given, int)
+                      ABM_OUTPUT(taken, int)) {
+    item next = item_get(all, abm_id(here) + 1 == (abm_u64)abm_total(here) ? 0 : abm_id(here) + 1);
     me->u32 = next.u32 * 3 + params->small;
     me->i64 = params->large + (abm_i64)abm_step(here);
     me->load[0] = me->load[1], me->load[1] = next.load[2];

@@ -5,7 +5,7 @@
 #include <fenv.h>
 
 enum { COUNT = 1003 };
-#define RECORDED_HASH 0x0u
+#define RECORDED_HASH 0x337b107ccca3180cu
 
 /* Half of the inputs are everyday numbers, and half are any bits at all. */
 static void fill(abm_table *probes, const char *field, uint64_t seed) {

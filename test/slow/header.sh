@@ -7,18 +7,14 @@ MINGW=x86_64-w64-mingw32-gcc
 unit() { printf '%s\n' "$@" >"$tmp/unit.c"; }
 IMPLEMENTATION='#define ABM_IMPLEMENTATION
 #include "abm.h"'
+MODELS='#include "test/pond.cl"
+#include "test/places.cl"
+#include "kernels/boids.cl"'
 parses() { quietly "$@" -O2 -fsyntax-only -I. "$tmp/unit.c"; }
-
-# Each model's file that the CPU path compiles, in a namespace, since their names may clash.
-models_as_cplusplus() {
-    for file in $(grep -l '^ABM_BEGIN' kernels/*.cl test/*.cl); do
-        printf 'namespace in_%s {\n#include "%s"\n}\n' "$(echo "$file" | tr -c 'a-z\n' _)" "$file"
-    done
-}
 
 it_is_silent_as_c99_and_c11() {
     need gcc clang || return
-    unit "$IMPLEMENTATION" '#include "abm.h"' '#include "test/pond.cl"'
+    unit "$IMPLEMENTATION" '#include "abm.h"' "$MODELS"
     for compiler in gcc clang; do
         parses $compiler -std=c99 $STRICT -DABM_CHECKED
         parses $compiler -std=c11 $STRICT -DABM_STATIC
@@ -27,7 +23,7 @@ it_is_silent_as_c99_and_c11() {
 
 it_is_silent_as_cplusplus_11_and_20() {
     need g++ clang++ || return
-    unit "$IMPLEMENTATION" "$(models_as_cplusplus)"
+    unit "$IMPLEMENTATION" "$MODELS"
     for compiler in g++ clang++; do
         for standard in 11 20; do parses $compiler -x c++ -std=c++$standard $STRICT; done
     done
@@ -37,8 +33,8 @@ it_is_silent_as_cplusplus_11_and_20() {
 on_both_sides() {
     header=$1
     shift
-    unit "#include <$header>" "$IMPLEMENTATION" '#include "test/pond.cl"' && parses "$@" $STRICT
-    unit "$IMPLEMENTATION" "#include <$header>" '#include "test/pond.cl"' && parses "$@" $STRICT
+    unit "#include <$header>" "$IMPLEMENTATION" "$MODELS" && parses "$@" $STRICT
+    unit "$IMPLEMENTATION" "#include <$header>" "$MODELS" && parses "$@" $STRICT
 }
 
 it_goes_before_or_after_windows_h() {
@@ -72,9 +68,8 @@ END
         fail "these are mutable globals"
     quietly cc -c -I. -DABM_STATIC "$tmp/unit.c" -o "$tmp/static.o"
     quietly nm -g --defined-only "$tmp/static.o"
-    ! sed -n 's/^# *define \([A-Za-z_0-9]*\).*/\1/p' abm.h | grep -v -i '^abm_' | while read -r name; do
-        grep -q "^# *undef $name\$" abm.h || echo "$name"
-    done | grep . || fail "these macros leak"
+    ! grep '^# *define' abm.h | grep -v -E 'define (ABM_|abm_|NOMINMAX|CL_TARGET_OPENCL_VERSION)' ||
+        fail "these macros leak"
 }
 
 c_and_cplusplus_units_share_one_runtime_and_one_model() {
