@@ -83,8 +83,8 @@ static void run_trial(demo *d, model *m, trial t) {
     trial_run(&t, demo_sim(d), &m->bandwidth, &m->data);
     report_trial(d, &t);
     if (!t.verified)
-        demo_fail(d, "%s under the scheme %s gave a wrong result", trial_kernel_names[t.kernel],
-                  trial_scheme_names[t.scheme]);
+        demo_spoil(d, "%s under the scheme %s gave a wrong result", trial_kernel_names[t.kernel],
+                   trial_scheme_names[t.scheme]);
     m->trials[m->trial_count++] = t;
 }
 

@@ -9,6 +9,7 @@ enum { GROUP = 256, SCRATCH_WORDS = 4 * 256 };
 typedef struct {
     abm_u64 bytes; /* of data, after which come zeros up to a multiple of 16 */
     abm_u64 span;  /* words in a stretch: a multiple of 4 * GROUP */
+    abm_u64 skip;  /* crc_power of the bytes from one word of a work-item to its next */
 } extent;
 
 static inline abm_u64 stretch_end(extent e, abm_u64 stretch) {
@@ -18,30 +19,38 @@ static inline abm_u64 stretch_end(extent e, abm_u64 stretch) {
 
 /* CRC-32 is the remainder of a polynomial, in which a word that starts n bytes before the end is
  * multiplied by x^(8n). So words can be taken in any order. Bit 31 holds x^0, as in zlib. */
+#define CRC_ONE 0x80000000u
+#define CRC_WORD 0xedb88320u /* x^32, which is the polynomial without its highest term */
+
 static inline abm_u32 crc_times(abm_u32 a, abm_u32 b) {
     abm_u32 product = 0;
     for (int bit = 31; bit >= 0; bit--) {
         product ^= b * (a >> bit & 1);
-        b = b >> 1 ^ 0xedb88320u * (b & 1);
+        b = b >> 1 ^ CRC_WORD * (b & 1);
     }
     return product;
 }
 
-static inline abm_u32 crc_shift(abm_u32 a, abm_u64 bytes) {
-    for (abm_u32 power = 1u << 23; bytes; bytes >>= 1, power = crc_times(power, power))
-        if (bytes & 1) a = crc_times(a, power);
-    return a;
+/* x^(8 bytes), by squaring. */
+static inline abm_u32 crc_power(abm_u64 bytes) {
+    abm_u32 power = CRC_ONE;
+    for (abm_u32 square = CRC_ONE >> 8; bytes; bytes >>= 1, square = crc_times(square, square))
+        if (bytes & 1) power = crc_times(power, square);
+    return power;
 }
 
-/* Shifts by a fixed distance through a table of SCRATCH_WORDS, which has a quarter for each byte.
- */
-#define CRC_ENTRY(k, bytes) crc_shift((abm_u32)((k) % 256) << (k) / 256 * 8, bytes)
+/* Multiplies by a fixed power through a table of SCRATCH_WORDS, with a quarter for each byte. */
+#define CRC_ENTRY(k, power) crc_times((abm_u32)((k) % 256) << (k) / 256 * 8, (abm_u32)(power))
 #define CRC_LOOK_UP(table, a) \
     (table[(a) % 256] ^ table[256 + (a) / 256 % 256] ^ table[512 + (a) / 65536 % 256] ^ \
      table[768 + (a) / 16777216])
 
-/* The register starts as all ones, and is inverted at the end. */
-static inline abm_u32 crc_frame(abm_u64 bytes) { return ~crc_shift(~0u, bytes); }
+/* A stretch's share of the CRC, from a remainder in which its last word has the factor 1. The first
+ * stretch adds that the register starts as all ones, and is inverted at the end. */
+static inline abm_u32 crc_share(abm_u32 remainder, extent e, abm_u64 stretch) {
+    abm_u32 share = crc_times(remainder, crc_power(e.bytes + 4 - 4 * stretch_end(e, stretch)));
+    return stretch ? share : share ^ ~crc_times(~0u, crc_power(e.bytes));
+}
 
 #ifdef ABM_ON_DEVICE
 #define KERNEL(name) \
@@ -55,34 +64,24 @@ static inline abm_u32 crc_frame(abm_u64 bytes) { return ~crc_shift(~0u, bytes); 
          tile += (words)) \
         for (int once = 1; once; once = 0, barrier(CLK_LOCAL_MEM_FENCE))
 
-/* The sum of `value` over the whole group, or with `exclusive_or` the sum of polynomials. */
-static inline uint group_total(uint value, int exclusive_or, local uint *scratch) {
-    uint item = get_local_id(0);
-    scratch[item] = value;
-    for (uint gap = GROUP / 2; gap > 0; gap /= 2) {
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (item < gap) {
-            uint mine = scratch[item], other = scratch[item + gap];
-            scratch[item] = exclusive_or ? mine ^ other : mine + other;
-        }
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    uint total = scratch[0];
-    barrier(CLK_LOCAL_MEM_FENCE);
+static inline uint group_sum(uint value, local uint *scratch) {
+    uint total;
+    abm_group_scan(scratch, value, &total);
     return total;
 }
 
-/* Leaves in scratch[item] the sum of `value` over the items up to that one. */
-static inline void group_scan(uint value, local uint *scratch) {
+/* Gives item 0 the sum of each item's polynomial times `factor` to the power of its `rank`. */
+static inline uint group_crc(uint crc, uint rank, uint factor, local uint *scratch) {
     uint item = get_local_id(0);
-    scratch[item] = value;
+    scratch[rank] = crc;
     for (uint gap = 1; gap < GROUP; gap *= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
-        value += item >= gap ? scratch[item - gap] : 0;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        scratch[item] = value;
+        if ((item & (2 * gap - 1)) == 0) {
+            crc = scratch[item] ^= crc_times(scratch[item + gap], factor);
+            factor = crc_times(factor, factor);
+        }
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    return crc;
 }
 
 KERNEL(vector_add) {
@@ -99,7 +98,7 @@ KERNEL(sum_stretches) {
         ulong i = tile + 4 * get_local_id(0);
         if (i < end) sums += vload4(0, a + i);
     }
-    uint total = group_total(sums.x + sums.y + sums.z + sums.w, 0, scratch);
+    uint total = group_sum(sums.x + sums.y + sums.z + sums.w, scratch);
     if (get_local_id(0) == 0) out[get_group_id(0)] = total;
 }
 
@@ -107,41 +106,44 @@ KERNEL(sum_stretches) {
 KERNEL(scan_stretches) {
     uint item = get_local_id(0), carry = 0;
     for (uint k = item; k < get_group_id(0); k += GROUP) carry += b[k];
-    carry = group_total(carry, 0, scratch);
+    carry = group_sum(carry, scratch);
     EACH_TILE(tile, end, 4 * GROUP) {
         ulong i = tile + 4 * item;
         uint4 v = i < end ? vload4(0, a + i) : (uint4)0;
         uint4 before = (uint4)(0, v.x, v.x + v.y, v.x + v.y + v.z);
-        group_scan(before.w + v.w, scratch);
-        if (i < end) vstore4(before + carry + (item ? scratch[item - 1] : 0), 0, out + i);
-        carry += scratch[GROUP - 1];
+        uint total, earlier = abm_group_scan(scratch, before.w + v.w, &total);
+        if (i < end) vstore4(before + carry + earlier, 0, out + i);
+        carry += total;
     }
 }
 
 /* Gives a word for each stretch. An item takes every GROUP-th word, by Horner's rule. */
 KERNEL(crc_stretches) {
-    uint item = get_local_id(0), crc = 0;
-    ulong last = 0;
-    for (uint k = item; k < SCRATCH_WORDS; k += GROUP) scratch[k] = CRC_ENTRY(k, 4 * GROUP);
+    uint item = get_local_id(0), stretch = get_group_id(0), crc = 0;
+    for (uint k = item; k < SCRATCH_WORDS; k += GROUP) scratch[k] = CRC_ENTRY(k, e.skip);
     barrier(CLK_LOCAL_MEM_FENCE);
     EACH_TILE(tile, end, GROUP) {
-        if (tile + item < end) last = tile + item, crc = CRC_LOOK_UP(scratch, crc) ^ a[last];
+        if (tile + item < end) crc = CRC_LOOK_UP(scratch, crc) ^ a[tile + item];
     }
-    crc = group_total(crc_shift(crc, e.bytes - 4 * last), 1, scratch);
-    if (item == 0) out[get_group_id(0)] = crc ^ (get_group_id(0) ? 0 : crc_frame(e.bytes));
+    uint words_after_mine = (stretch_end(e, stretch) - 1 - item) % GROUP;
+    crc = group_crc(crc, words_after_mine, CRC_WORD, scratch);
+    if (item == 0) out[stretch] = crc_share(crc, e, stretch);
 }
 
 /* These two run as one group, and fold the stretches' words into one. */
-static inline void fold(global const uint *a, global uint *out, extent e, int exclusive_or,
-                        local uint *scratch) {
-    uint total = 0;
-    for (uint k = get_local_id(0); k < e.bytes / 4; k += GROUP)
-        total = exclusive_or ? total ^ a[k] : total + a[k];
-    total = group_total(total, exclusive_or, scratch);
-    if (get_local_id(0) == 0) *out = total;
+KERNEL(fold_sums) {
+    uint item = get_local_id(0), sum = 0;
+    for (uint k = item; k < e.bytes / 4; k += GROUP) sum += a[k];
+    sum = group_sum(sum, scratch);
+    if (item == 0) *out = sum;
 }
-KERNEL(fold_sums) { fold(a, out, e, 0, scratch); }
-KERNEL(fold_crcs) { fold(a, out, e, 1, scratch); }
+
+KERNEL(fold_crcs) {
+    uint item = get_local_id(0), crc = 0;
+    for (uint k = item; k < e.bytes / 4; k += GROUP) crc ^= a[k];
+    crc = group_crc(crc, item, CRC_ONE, scratch);
+    if (item == 0) *out = crc;
+}
 
 #else
 typedef struct {
@@ -170,10 +172,9 @@ ABM_TASK(scan_stretches, arguments) {
 
 ABM_TASK(crc_stretches, arguments) {
     abm_u32 table[SCRATCH_WORDS], crc = 0;
-    abm_u64 last = 0;
-    for (int k = 0; k < SCRATCH_WORDS; k++) table[k] = CRC_ENTRY(k, 4);
-    EACH_WORD(i) last = i, crc = CRC_LOOK_UP(table, crc) ^ arg->a[i];
-    arg->out[task] = crc_shift(crc, arg->e.bytes - 4 * last) ^ (task ? 0 : crc_frame(arg->e.bytes));
+    for (int k = 0; k < SCRATCH_WORDS; k++) table[k] = CRC_ENTRY(k, CRC_WORD);
+    EACH_WORD(i) crc = CRC_LOOK_UP(table, crc) ^ arg->a[i];
+    arg->out[task] = crc_share(crc, arg->e, (abm_u64)task);
 }
 
 ABM_TASK(fold_sums, arguments) {

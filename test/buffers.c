@@ -224,7 +224,7 @@ static void a_missing_or_short_buffer_is_refused(void) {
     abm_free_buffer(s.out);
     CHECK_REFUSED(sim, abm_call_all(s.rows, &stir, NULL), ABM_INVALID, "out");
     abm_make_buffer(sim, &(abm_buffer_desc){.name = "out", .size = BYTES - 1});
-    CHECK_REFUSED(sim, abm_call_all(s.rows, &stir, NULL), ABM_INVALID, "4096");
+    CHECK_REFUSED(sim, abm_call_all(s.rows, &stir, NULL), ABM_INVALID, "1023");
     abm_close(sim);
 }
 

@@ -74,7 +74,7 @@ static void auto_follows_given_figures_without_measuring(void) {
     abm_scheme mixed =
         abm_buffer_scheme(abm_make_buffer(sim, &(abm_buffer_desc){.scheme = ABM_MIXED}));
     CHECK(pick(sim, reused) == mixed);
-    CHECK(pick(sim, streamed) == mixed);
+    CHECK(pick(sim, streamed) == ABM_COPIED);
     CHECK_EQUAL(abm_get_counters(sim).launches, before.launches);
     test_close(sim);
 

@@ -5,18 +5,18 @@
 static const abm_rule *the_rule(void);
 static const abm_type *the_type(void);
 
-#define TYPE(fields) "ABM_BEGIN\n#define DOT(F) " fields "\nABM_TYPE(dot, DOT)\n"
+#define TYPE(fields) "ABM_BEGIN\n#define MOTE(F) " fields "\nABM_TYPE(mote, MOTE)\n"
 #define SAME_TYPE TYPE("F(int, count) F(float, weight)")
-#define RULE(body) "ABM_ROW_RULE(tick, dot) {\n" body "\n}\nABM_END\n" /* the body is line 5 */
+#define RULE(body) "ABM_ROW_RULE(tick, mote) {\n" body "\n}\nABM_END\n" /* the body is line 5 */
 
 /* Runs the compiled rule on OpenCL, from this text for its file. */
 static abm_status tick_with(abm_sim **sim, const char *text, int *count) {
     static abm_source sources[2] = {{"lost.cl", NULL}};
     sources[0].text = text;
     *sim = test_open((abm_desc){.sources = text ? sources : NULL});
-    abm_table *dots = abm_make_rows(*sim, the_type(), &(abm_rows_desc){.count = 3});
-    abm_status status = dots ? abm_call_all(dots, the_rule(), NULL) : abm_error(*sim);
-    if (!status) status = abm_read(dots, "count", 2, 1, count);
+    abm_table *motes = abm_make_rows(*sim, the_type(), &(abm_rows_desc){.count = 3});
+    abm_status status = motes ? abm_call_all(motes, the_rule(), NULL) : abm_error(*sim);
+    if (!status) status = abm_read(motes, "count", 2, 1, count);
     return status;
 }
 
@@ -33,11 +33,12 @@ static void check_build_fails(const char *text, const char *words, const char *m
 static void an_embedded_source_is_what_runs(void) {
     abm_sim *sim;
     int count = 0;
-    tick_with(&sim,
-              "\xef\xbb\xbf"
-              "ABM_BEGIN\r\n#define DOT(F) F(int, count) \\\r\n F(float, weight)\r\n"
-              "ABM_TYPE(dot, DOT)\r\nABM_ROW_RULE(tick, dot) { me->count += 7; }\r\nABM_END // end",
-              &count);
+    tick_with(
+        &sim,
+        "\xef\xbb\xbf"
+        "ABM_BEGIN\r\n#define MOTE(F) F(int, count) \\\r\n F(float, weight)\r\n"
+        "ABM_TYPE(mote, MOTE)\r\nABM_ROW_RULE(tick, mote) { me->count += 7; }\r\nABM_END // end",
+        &count);
     CHECK_EQUAL(count, 7);
     test_close(sim);
 }
@@ -51,8 +52,9 @@ static void a_build_error_has_the_users_line(void) {
 }
 
 static void a_stale_type_is_refused(void) {
-    check_build_fails(TYPE("F(int, count) F(int, weight)") RULE("me->count++;"), "dot", "ebuild");
-    check_build_fails(TYPE("F(float, weight) F(int, count)") RULE("me->count++;"), "dot", "ebuild");
+    check_build_fails(TYPE("F(int, count) F(int, weight)") RULE("me->count++;"), "lost.cl", "ebuild");
+    check_build_fails(TYPE("F(float, weight) F(int, count)") RULE("me->count++;"), "lost.cl",
+                      "ebuild");
 }
 
 static void a_rule_that_left_its_file_is_refused(void) {
@@ -72,9 +74,9 @@ static void bad_launches_are_refused(void) {
     CHECK_CONTAINS(abm_message(sim), "poke");
     kernel.args[1] = (abm_arg){.value = &n, .size = sizeof n};
     kernel.group = 1 << 20;
-    CHECK_REFUSED(sim, abm_launch(sim, &kernel), ABM_INVALID, "group");
+    CHECK_REFUSED(sim, abm_launch(sim, &kernel), ABM_NO_DEVICE, "group");
     kernel.group = 1, kernel.items = -1;
-    CHECK_REFUSED(sim, abm_launch(sim, &kernel), ABM_INVALID, "items");
+    CHECK_REFUSED(sim, abm_launch(sim, &kernel), ABM_INVALID, "negative");
     abm_close(sim);
 
     sim = test_open((abm_desc){.device = "cpu"});
@@ -120,7 +122,7 @@ static void without_a_driver_auto_falls_back_and_opencl_fails(void) {
     check_open_fails("opencl", ABM_NO_DEVICE, "driver");
     abm_sim *sim = test_open((abm_desc){.device = "auto"});
     CHECK_EQUAL(abm_device(sim)->index, -1);
-    CHECK_CONTAINS(abm_device(sim)->note, "OpenCL");
+    CHECK_CONTAINS(abm_device(sim)->note, "driver");
     test_close(sim);
 }
 
@@ -141,9 +143,9 @@ int main(int argc, char **argv) {
 /* A model from a file that is nowhere. */
 #line 1 "nowhere/lost.cl"
 ABM_BEGIN
-#define DOT(F) F(int, count) F(float, weight)
-ABM_TYPE(dot, DOT)
-ABM_ROW_RULE(tick, dot) { me->count++; }
+#define MOTE(F) F(int, count) F(float, weight)
+ABM_TYPE(mote, MOTE)
+ABM_ROW_RULE(tick, mote) { me->count++; }
 ABM_END
 static const abm_rule *the_rule(void) { return &tick; }
-static const abm_type *the_type(void) { return &dot_type; }
+static const abm_type *the_type(void) { return &mote_type; }

@@ -67,7 +67,7 @@ static void run_on_device(const bench *on, pass p, extent e, int stretches) {
 
 static void run_pass(const bench *on, pass p) {
     int folding = p.a == on->partial, stretches = folding ? 1 : on->stretches;
-    extent e = {folding ? 4 * (abm_u64)on->stretches : on->t->bytes, 0};
+    extent e = {folding ? 4 * (abm_u64)on->stretches : on->t->bytes, 0, crc_power(4 * GROUP)};
     e.span = (e.bytes / (16 * GROUP) / (abm_u64)stretches + 1) * 4 * GROUP;
     if (abm_device(on->sim)->index < 0) run_on_cpu(on, p, e, stretches);
     else run_on_device(on, p, e, stretches);

@@ -30,7 +30,7 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room
 }
 
 static cl_int extensions(cl_device_id device, size_t room, void *out, size_t *out_size) {
-    static const char doubles[] = "cl_khr_fp64", amd[] = " cl_amd_device_memory_flags";
+    static const char doubles[] = "cl_khr_fp64", amd[] = " cl_amd_device_attribute_query";
     char text[8192];
     cl_int status =
         driver.GetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof text - sizeof amd, text, NULL);

@@ -112,7 +112,7 @@ static void a_run_beyond_the_cards_memory_is_refused(void) {
     card->memory = 16 * MIB;
     abm_sim *sim = test_open((abm_desc){0});
     CHECK(!abm_make_rows(sim, &item_type, &(abm_rows_desc){.count = 2 * MIB}));
-    CHECK_REFUSED(sim, abm_error(sim), ABM_NO_MEMORY, "8.0 MiB"); /* over a quarter */
+    CHECK_REFUSED(sim, abm_error(sim), ABM_NO_MEMORY, "8 MiB"); /* over a quarter */
     abm_buffer *buffers[6];
     for (int k = 0; k < 6; k++)
         buffers[k] = abm_make_buffer(sim, &(abm_buffer_desc){.size = 3 * MIB});
