@@ -253,7 +253,7 @@ static void check_summary(abm_table *rows, int n, int field) {
     if (!CHECK(abm_reduce(rows, fields[field].name, &got) == ABM_OK)) return;
     int wide = field == I64 || field == U64;
     CHECK(got.count == n && (double)got.nonzero == nonzero && got.min == min && got.max == max);
-    CHECK_NEAR(got.sum, sum, wide ? 1e-12 * max * n : 0);
+    CHECK_NEAR(got.sum, sum, wide ? 1e-12 * fmax(max, -min) * n : 0);
     if (!wide && field != F32)
         CHECK((double)got.isum == sum && (double)got.imin == min && (double)got.imax == max);
 }
