@@ -70,6 +70,7 @@ RULES
 
      ABM_PARAMS(T)              `params` points to abm_call.params, a plain struct T of numbers.
      ABM_WRITES(field)          Once a field. Only listed fields are stored; the default is all.
+     ABM_WRITES_NOTHING         No field is stored: the rule only makes requests or gives results.
      ABM_INPUT(name, T)         `name` is a read-only array: the buffer of that name. For one
                                 argument each, read name[abm_index(here)].
      ABM_OUTPUT(name, T)        `*name` is my result, at abm_index(here) in the buffer of that name.
@@ -163,20 +164,24 @@ SWITCHES
    The environment sets defaults: ABM_DEVICE, ABM_VECTOR, ABM_FUSE and ABM_KERNEL_PATH (see
    abm_desc). OpenCL needs the model's .cl file and kernels/abm_*.cl. They are sought in
    abm_desc.sources, the kernel path, the program's folder, its kernels, ../kernels and
-   ../share/abm/kernels, ABM_KERNEL_DIR, and last where the compiler found the model.
+   ../share/abm/kernels, ABM_KERNEL_DIR, and last where the compiler found the model and abm.h.
+   The driver gets only the file that holds a rule, with each line `#include "NAME.cl"` spliced in.
+   ABM_DUMP names a folder in which to save what it gets, and ABM_OPENCL_LIBRARY another loader.
 
 PITFALLS
 
    - Write 0.5f. With 0.5 the sum is done in doubles: slowly, and not on every device.
    - Use abm_sin, abm_sqrt and their kin. libm's differ between devices and stop vectorising.
-   - rand(), globals, recursion and #include do not exist on a device. Use draws and params.
+   - rand(), globals, recursion and C's headers do not exist on a device. Use draws and params.
    - `long`, `char`, `bool` and `size_t` differ between targets. Use abm_i64, abm_u8 and so on.
    - OpenCL reserves words such as half, local, global, kernel, constant, step, distance and length.
    - Rebuild after editing a .cl file. A changed type is caught; a changed body only by abm_compare.
    - Two draws with one draw number are the same number.
+   - T_get(here, key) may see a half-done step. To read your own table by key, use ABM_READS.
    - On places nothing moves, and anywhere nothing is born or dies, until abm_manage_all.
    - Helper functions are `static inline`, between ABM_BEGIN and ABM_END. One that takes an input
      array declares it `ABM_GLOBAL const T *`.
+   - gcc gives a pair rule only 16-byte vectors if it uses an 8-bit field. Use an int there.
    - To see whether a rule vectorised, build with -fopt-info-vec (gcc) or -Rpass=loop-vectorize.
    - To debug, call printf in a rule, or build with -O0 -g, use one thread and break on its line.
 
@@ -186,11 +191,13 @@ LIMITS
    agents a table, and as many agents contending at once; a reach of 64; 4,096 elements an array
    field; 64 nearest neighbours; 2^20 cells an axis, beyond which cells grow; 8 devices; 1,024
    threads; names of 63 bytes. Memory beyond the machine's or the device's is refused at once.
-   Agents and rows live on one device and rank.
+   Agents and rows live on one device and rank. A rule on a grid that is cut over several takes
+   only ABM_PARAMS, ABM_INPUT, ABM_GRID, ABM_WRITES, ABM_HISTORY and ABM_ALONE. Between two calls of
+   abm_manage_all, a kind of agent uses one ABM_CLAIMS and one birth rule.
 
 SECTIONS
 
-   [1] rule vocabulary   [api] the host's functions   [2] status and memory   [3] threads
+   [1] rule vocabulary   [api] the host's functions   [2] status and memory   [3] threads, ranks
    [4] OpenCL   [5] buffers   [6] tables and dispatch   [7] algorithms   [8] places   [9] agents
    [10] neighbours and calls   [11] checkpoints   [12] opening and closing
 */
@@ -522,7 +529,7 @@ enum { ABM__IDS, ABM__FLAGS, ABM__CLAIMED, ABM__LITTER, ABM__GOAL, ABM__X, ABM__
        ABM__FAULT, ABM__EXTRAS };
 
 enum { ABM__BEYOND_REACH = 1, ABM__LEFT_WORLD, ABM__UNKNOWN_KEY, ABM__OVERRUN, ABM__BAD_INDEX,
-       ABM__NAN, ABM__UNLISTED };
+       ABM__NAN, ABM__UNLISTED, ABM__OWN_KEY };
 
 /* A table's geometry, laid out alike on the host and the device. A slot is an index into columns.
  */
@@ -546,7 +553,7 @@ typedef struct abm__shape {
     int fractional;   /* ABM__TOTALS is in units of 2^-32 */
     float low[3], extent[3], density[3]; /* the world, and cells or places a unit of length */
     float radius, margin; /* margin is the radius, with room for rounding */
-    int padding;
+    int is_here;      /* the rule's own table, which may be half-way through the step */
 } abm__shape;
 
 typedef struct abm__source {
@@ -765,9 +772,10 @@ ABM__FN int abm_has(abm_view view, abm_u64 key) {
 }
 
 ABM__FN abm_i64 abm__slot_of(abm_view view, abm_u64 key) {
-    abm_i64 slot = abm__find(&view.source->shape, view.source->extra[ABM__IDS], key);
-    abm__check(view, slot != view.source->shape.nowhere || key == ABM_NOBODY, ABM__UNKNOWN_KEY,
-               key);
+    const abm__shape *shape = &view.source->shape;
+    abm_i64 slot = abm__find(shape, view.source->extra[ABM__IDS], key);
+    abm__check(view, !shape->is_here, ABM__OWN_KEY, key);
+    abm__check(view, slot != shape->nowhere || key == ABM_NOBODY, ABM__UNKNOWN_KEY, key);
     return slot;
 }
 
@@ -1367,6 +1375,7 @@ typedef struct abm__block {
 #define ABM_INPUT(name, T) ABM__PLAIN_CLAUSE(INPUT, name, T)
 #define ABM_OUTPUT(name, T) ABM__PLAIN_CLAUSE(OUTPUT, name, T)
 #define ABM_WRITES(field) (MASK, field, writes, (ABM__WRITES, "", NULL, #field, "", NULL, 0))
+#define ABM_WRITES_NOTHING (STILL, , , (ABM__WRITES, "", NULL, "", "", NULL, 0))
 #define ABM_HISTORY(field) (MASK, field, history, (ABM__HISTORY, "", NULL, #field, "", NULL, 0))
 #define ABM_GRID(name, T) ABM__VIEW_CLAUSE(ABM__GRID, name, T, "", "")
 #define ABM_READS(name, T) ABM__VIEW_CLAUSE(ABM__READS, name, T, "", "")
@@ -1391,6 +1400,7 @@ typedef struct abm__block {
 #define ABM__THEN_INPUT(next) next
 #define ABM__THEN_OUTPUT(next) next
 #define ABM__THEN_MASK(next) next
+#define ABM__THEN_STILL(next) next
 #define ABM__THEN_TOKEN(next) next
 #define ABM__THEN_STOP(next)
 
@@ -1410,6 +1420,7 @@ typedef struct abm__block {
 #define ABM__TAKE_INPUT(name, T) , const T *name ABM__UNUSED
 #define ABM__TAKE_OUTPUT(name, T) , T *name ABM__UNUSED
 #define ABM__TAKE_MASK(name, T)
+#define ABM__TAKE_STILL(name, T)
 #define ABM__TAKE_TOKEN(name, T) , int name ABM__UNUSED
 #define ABM__TAKE_STOP(name, T)
 
@@ -1423,6 +1434,7 @@ typedef struct abm__block {
 #define ABM__COPY_INPUT(name, T) T *const name##__copy = (T *)view++->column[0];
 #define ABM__COPY_OUTPUT(name, T) ABM__COPY_INPUT(name, T)
 #define ABM__COPY_MASK(field, mask) mask |= bit(offsetof(abm__struct, field)), view++;
+#define ABM__COPY_STILL(name, T) by_default = 0, view++;
 #define ABM__COPY_TOKEN(name, T) view++;
 #define ABM__COPY_STOP(name, T)
 
@@ -1436,6 +1448,7 @@ typedef struct abm__block {
 #define ABM__PASS_INPUT(name, T) , name##__copy
 #define ABM__PASS_OUTPUT(name, T) , name##__copy + self.index
 #define ABM__PASS_MASK(name, T)
+#define ABM__PASS_STILL(name, T)
 #define ABM__PASS_TOKEN(name, T) , 0
 #define ABM__PASS_STOP(name, T)
 
@@ -1445,9 +1458,9 @@ typedef struct abm__block {
     const abm__frame frame = *(const abm__frame *)any_frame; \
     const abm__source own = *job->own, out = *job->out, *view ABM__UNUSED = job->views; \
     abm_u32 (*const bit)(size_t) ABM__UNUSED = T##__bit; \
-    abm_u32 writes = 0, history ABM__UNUSED = 0; \
+    abm_u32 writes = 0, by_default = ~0u, history ABM__UNUSED = 0; \
     ABM__FOR(COPY, clauses) \
-    writes = writes ? writes : ~0u;
+    writes = writes ? writes : by_default;
 
 #define ABM__DECLARE_RULE(name, kind, T, other, sum, clauses) \
     ABM__CLONES(name) \
@@ -1767,6 +1780,7 @@ ABM_API abm_i64 abm_count(const abm_table *table);
 
 /* Copies `count` values of a field to or from an ordinary array, starting at index `first`: places
  * in row-major order, agents in id order. An array field has all of one member's elements together.
+ * A NULL field means whole structs, and on a grid "past.NAME" is the past of ABM_HISTORY(NAME).
  * Agents have the read-only abm_u64 field "id". On places, only abm_set and rules can move them. */
 ABM_API abm_status abm_read(abm_table *table, const char *field, abm_i64 first, abm_i64 count,
                             void *values);
@@ -2097,7 +2111,7 @@ ABM__PRINTF(3) static void abm__report(abm_sim *sim, abm_status status, const ch
 }
 
 /* All that a call allocates belongs to the simulation, so these may return at any point. */
-#define ABM__FAIL(sim, status, ...) (abm__report(sim, status, __VA_ARGS__), status)
+#define ABM__FAIL(sim, status, ...) (abm__report(sim, status, __VA_ARGS__), (abm_status)(status))
 #define ABM__REQUIRE(sim, holds, ...) \
     do { \
         if (!(holds)) return ABM__FAIL(sim, ABM_INVALID, __VA_ARGS__); \
@@ -2301,7 +2315,7 @@ static int abm__machine_vector(void) {
 #if defined(_MSC_VER) && defined(_M_X64)
 #define abm__get_float_mode _mm_getcsr
 #define abm__set_float_mode _mm_setcsr
-#elif defined(__x86_64__)
+#elif defined(ABM__GNU) && defined(__x86_64__)
 static unsigned abm__get_float_mode(void) {
     unsigned mode = 0;
     __asm__ __volatile__("stmxcsr %0" : "=m"(mode));
@@ -2312,7 +2326,7 @@ static void abm__set_float_mode(unsigned mode) {
 }
 #endif
 
-#if defined(__x86_64__) || (defined(_MSC_VER) && defined(_M_X64))
+#if (defined(ABM__GNU) && defined(__x86_64__)) || (defined(_MSC_VER) && defined(_M_X64))
 typedef unsigned abm__float_mode;
 static abm__float_mode abm__enter_float_mode(void) {
     unsigned mode = abm__get_float_mode();
@@ -4332,7 +4346,7 @@ static abm_status abm__plan_clause(abm__plan *plan, const abm__clause *clause,
                 abm__find_number(target->table, clause->field, kind == ABM__GROUP, &target->field));
         if (*clause->into) ABM__TRY(abm__find_number(table, clause->into, 0, &target->into));
     }
-    if (kind == ABM__WRITES || kind == ABM__HISTORY) {
+    if ((kind == ABM__WRITES || kind == ABM__HISTORY) && *clause->field) {
         ABM__TRY(abm__find_field(table, clause->field, &target->field));
         *(kind == ABM__WRITES ? &plan->writes : &plan->history) |= 1u << (target->field & 31);
     }
@@ -4375,7 +4389,7 @@ static abm_status abm__make_plan(abm__plan *plan, abm_table *table, const abm_ru
                      table->name);
         ABM__TRY(abm__plan_clause(plan, clause, &plan->targets[plan->clauses++]));
     }
-    if (!plan->writes) plan->writes = abm__all_fields(table);
+    if (!(plan->kinds >> ABM__WRITES & 1)) plan->writes = abm__all_fields(table);
     for (int d = 0; rule->checked && d < table->slab_count; d++)
         ABM__TRY(abm__need_zeros(table->slabs[d].device, &table->slabs[d].device->fault, 24,
                                  ABM_AUTO_SCHEME));
@@ -4455,6 +4469,7 @@ static void abm__bind(abm__launch *launch, const abm__plan *plan, int part) {
     launch->plan = plan, launch->device = table->slabs[part].device, launch->job = job;
     launch->loop = plan->rule->loops[table->sim->vector], launch->kernel = NULL;
     abm__bind_table(own, table, part);
+    own->shape.is_here = 1;
     if (plan->kinds >> ABM__ALONE & 1) own->shape.reach = 0;
     out->shape = own->shape;
     for (int k = 0; k < table->fields; k++)
@@ -4742,6 +4757,7 @@ static void abm__describe_fault(const abm__plan *plan, int kind, abm_u64 detail,
     if (kind == ABM__OVERRUN) snprintf(text, size, "overruns the array %s", field);
     if (kind == ABM__BAD_INDEX)
         snprintf(text, size, "uses the index %lld, which is out of bounds", number);
+    if (kind == ABM__OWN_KEY) snprintf(text, size, "reads a key through `here`: use ABM_READS");
     if (kind == ABM__NAN) snprintf(text, size, "makes %s a NaN", field);
     if (kind == ABM__UNLISTED) snprintf(text, size, "writes %s, which no ABM_WRITES lists", field);
 }
@@ -8540,7 +8556,7 @@ static void abm__pass_state(abm__file *file) {
     abm__expect(file, file->next_id <= (abm_u64)3 << 62, "is damaged: its next id is impossible");
     ABM__EACH_TABLE (table, sim) abm__pass_table(file, table);
     abm__pass_check(file);
-    if (file->mode != ABM__SAVING)
+    if (file->mode != ABM__SAVING && abm__is_sound(file))
         abm__expect(file, fgetc(file->stream) == EOF, "is damaged: it goes on after its end");
     if (file->mode != ABM__LOADING || !abm__is_sound(file)) return;
     sim->seed = seed, sim->next_id = file->next_id, sim->managed = managed;
@@ -8759,8 +8775,7 @@ static abm_status abm__probe_floats(abm__device *device) {
     float given[4 * ABM__PROBES], got[4 * ABM__PROBES], *values = got;
     abm_buffer *buffer = NULL;
     abm_status status = ABM_OK;
-    int same = device->queue ? device->driver.info.same_bits
-                             : FLT_EVAL_METHOD <= 0 || FLT_EVAL_METHOD >= 16;
+    int same = device->queue ? device->driver.info.same_bits : sizeof(float_t) == sizeof(float);
     for (abm_u32 n = 0; n < 4 * ABM__PROBES; n++) {
         volatile float product = n % 4 == 2 ? given[n - 2] * given[n - 1] : 0;
         given[n] = n % 4 == 3   ? abm__bits_float(2 * n)

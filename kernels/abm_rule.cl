@@ -140,6 +140,7 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
 #define ABM_INPUT(name, T) , global const T *name
 #define ABM_OUTPUT(name, T) , global T *name
 #define ABM_WRITES(field)
+#define ABM_WRITES_NOTHING
 #define ABM_HISTORY(field)
 #define ABM_GRID(name, T) , abm_view name
 #define ABM_READS(name, T) , abm_view name
