@@ -5,6 +5,7 @@
 static traffic open_ring(traffic_settings settings, int sort) {
     traffic t = {.sort = sort};
     traffic_open(&t, test_open((abm_desc){.threads = 2}), &settings);
+    t.group_items = GROUP; /* as on a GPU; traffic.sh runs the device's own choice */
     return t;
 }
 
@@ -256,37 +257,40 @@ static void all_sorts_give_one_order(void) {
 
 /* ---- kernels/abm_group.cl ---- */
 
-static void groups_scan_and_sort(void) {
+static void groups_scan_and_sort_any_length(void) {
     static const char source[] =
-        "kernel void both(global long *keys, global uint *out) {\n"
-        "    local long wide[64];\n"
-        "    local uint narrow[64];\n"
-        "    uint i = get_global_id(0), total;\n"
-        "    out[3 * i] = abm_group_scan(narrow, keys[i] & 255, &total);\n"
-        "    out[3 * i + 1] = total;\n"
-        "    out[3 * i + 2] = abm_group_sort(wide, keys[i], get_local_size(0));\n"
+        "kernel void both(global long *given, global int *out) {\n"
+        "    local long keys[100];\n"
+        "    local uint sums[100];\n"
+        "    local int places[100];\n"
+        "    int count = get_group_id(0);\n"
+        "    ABM_GROUP_FOR(i, count) keys[i] = given[i], sums[i] = given[i] & 255;\n"
+        "    abm_group_scan_array(sums, count);\n"
+        "    abm_group_sort(keys, places, count, count);\n"
+        "    ABM_GROUP_FOR(i, count) out[100 * count + i] = 100 * sums[i] + places[i];\n"
         "}\n";
-    enum { SIZE = 27, ITEMS = 4 * SIZE };
-    abm_i64 keys[ITEMS];
+    enum { MOST = 100, ITEMS = 27, BYTES = MOST * MOST * sizeof(int) };
+    abm_i64 keys[MOST];
     uint64_t random = 1;
-    for (int i = 0; i < ITEMS; i++) keys[i] = ((int)(test_random(&random) % 15) - 7) * 0x100000003;
+    for (int i = 0; i < MOST; i++) keys[i] = ((int)(test_random(&random) % 15) - 7) * 0x100000003;
     abm_sim *sim = test_open((abm_desc){0});
     abm_buffer *in = abm_make_buffer(sim, &(abm_buffer_desc){.size = sizeof keys, .data = keys});
-    abm_buffer *out = abm_make_buffer(sim, &(abm_buffer_desc){.size = ITEMS * 12});
+    abm_buffer *out = abm_make_buffer(sim, &(abm_buffer_desc){.size = BYTES});
     abm_launch(sim, &(abm_kernel){.source = source,
                                   .name = "both",
-                                  .items = ITEMS,
-                                  .group = SIZE,
+                                  .items = MOST * ITEMS,
+                                  .group = ITEMS,
                                   .args = {{.buffer = in}, {.buffer = out}}});
-    const abm_u32 *got = abm_map(out, ABM_READ_ONLY, 0, ITEMS * 12);
-    for (int i = 0; got && i < ITEMS; i++) {
-        abm_i64 before = 0, total = 0, place = 0;
-        for (int j = i - i % SIZE; j < i - i % SIZE + SIZE; j++) {
-            before += j < i ? keys[j] & 255 : 0, total += keys[j] & 255;
-            place += keys[j] < keys[i] || (keys[j] == keys[i] && j < i);
+    const int *got = abm_map(out, ABM_READ_ONLY, 0, BYTES);
+    for (int count = 0; got && count < MOST; count++)
+        for (int i = 0; i < count; i++) {
+            abm_i64 sum = 0, place = 0;
+            for (int j = 0; j < count; j++) {
+                sum += j <= i ? keys[j] & 255 : 0;
+                place += keys[j] < keys[i] || (keys[j] == keys[i] && j < i);
+            }
+            CHECK_EQUAL(got[MOST * count + i], 100 * sum + place);
         }
-        CHECK(got[3 * i] == before && got[3 * i + 1] == total && got[3 * i + 2] == place);
-    }
     abm_unmap(out);
     test_close(sim);
 }
@@ -305,6 +309,6 @@ int main(int argc, char **argv) {
     RUN_ON_BOTH(any_size_and_density_agrees_with_the_serial_version);
     RUN_ON_BOTH(wild_starts_agree_with_the_serial_version);
     RUN_ON_BOTH(all_sorts_give_one_order);
-    RUN_ON_OPENCL(groups_scan_and_sort);
+    RUN_ON_OPENCL(groups_scan_and_sort_any_length);
     return test_summary();
 }

@@ -53,21 +53,21 @@ static void order_blocks(traffic *t, int sort) {
 #define VALUE(name) \
     { .value = &(name), .size = sizeof(name) }
 
-static void launch(traffic *t, const char *name, int64_t items, abm_kernel kernel) {
-    kernel.file = "traffic_groups.cl", kernel.name = name, kernel.items = items;
-    kernel.group = items == 1 ? 1 : GROUP;
+static void launch(traffic *t, const char *name, int64_t items, int group, abm_kernel kernel) {
+    kernel.file = "traffic_groups.cl", kernel.name = name, kernel.items = items,
+    kernel.group = group;
     abm_launch(t->sim, &kernel);
 }
 
 static void move_groups(traffic *t, int sort) {
-    int64_t items = abm_count(t->vehicles);
+    int64_t items = group_count(t) * t->group_items;
     int leaving = lane_to_leave(t->steps), reach = sort < TRAFFIC_ODD_EVEN ? passing_reach(t) : 0;
     abm_arg in = {.in = t->vehicles}, out = {.out = t->vehicles}, rules = VALUE(t->rules);
     abm_arg advances = {.buffer = t->advances}, incentives = {.buffer = t->incentives};
     abm_arg total = {.buffer = t->tallies};
-    launch(t, "decide", items,
+    launch(t, "decide", items, t->group_items,
            (abm_kernel){.args = {in, out, rules, VALUE(leaving), advances, incentives, total}});
-    launch(t, "move", items,
+    launch(t, "move", items, t->group_items,
            (abm_kernel){.args = {in, out, rules, VALUE(reach), advances, incentives, total}});
     abm_swap(t->vehicles);
 }
@@ -76,8 +76,8 @@ static void order_groups(traffic *t, int sort) {
     if (sort == TRAFFIC_MERGE) merge_on_host(t, GROUP);
     if (sort >= TRAFFIC_ODD_EVEN) sort_whole_table(t, sort);
     abm_kernel kernel = {.args = {{.in = t->vehicles}, VALUE(t->rules), {.buffer = t->tallies}}};
-    if (sort == TRAFFIC_INSERTION) launch(t, "mend_joints", group_count(t) - 1, kernel);
-    launch(t, "close_ring", 1, kernel);
+    if (sort == TRAFFIC_INSERTION) launch(t, "mend_joints", group_count(t) - 1, GROUP, kernel);
+    launch(t, "close_ring", 1, 1, kernel);
 }
 
 static void collect_tally(traffic *t) {

@@ -52,6 +52,7 @@ typedef struct {
     abm_buffer *tallies;
     abm_buffer *margins;               /* on the CPU path */
     abm_buffer *advances, *incentives; /* on OpenCL */
+    int group_items;                   /* work-items that share a group's vehicles */
     int trials;                        /* steps that TRAFFIC_AUTO has timed */
     double trial_seconds[TRAFFIC_SORTS];
 } traffic;
