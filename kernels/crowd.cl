@@ -53,7 +53,7 @@ ABM_AGENT_RULE_WITH(walk, pedestrian,
 ABM_ROW_RULE(clear_queue, queue) { me->people = 0; }
 
 ABM_AGENT_RULE_WITH(join_queue, pedestrian,
-                    ABM_WRITES(leg) ABM_INPUT(legs, leg) ABM_ADDS(queues, queue, people)) {
+                    ABM_WRITES_NOTHING ABM_INPUT(legs, leg) ABM_ADDS(queues, queue, people)) {
     if (me->leg != NONE) abm_add(queues, (abm_u64)legs[me->leg].portal, 1);
 }
 ABM_END

@@ -61,7 +61,7 @@ static inline vec vec_of(float x, float y) {
     return v;
 }
 static inline vec vec_from(vec a, vec b) { return vec_of(b.x - a.x, b.y - a.y); }
-static inline vec vec_step(vec p, vec way, float t) {
+static inline vec vec_plus(vec p, vec way, float t) {
     return vec_of(p.x + t * way.x, p.y + t * way.y);
 }
 static inline vec vec_left(vec v) { return vec_of(-v.y, v.x); }

@@ -16,7 +16,7 @@ static inline way_point cross_segment(segment s, const pedestrian *me, vec to) {
     float t = (vec_dot(along, p) * after + vec_dot(along, q) * before) /
               ((before + after) * (vec_dot(along, along) + 1e-9f));
     float end = 0.4f * me->berth / (vec_size(along) + 0.9f); /* up to 0.4 m, and under a half */
-    way_point found = {vec_step(s.a, along, abm_clamp(t, end, 1 - end)), 0, t > end && t < 1 - end};
+    way_point found = {vec_plus(s.a, along, abm_clamp(t, end, 1 - end)), 0, t > end && t < 1 - end};
     return found;
 }
 
@@ -144,7 +144,7 @@ static inline vec follow_route(const world *w, pedestrian *me, abm_view here) {
     int onward = o.first.straight && vec_dot(vec_from(o.first.at, o.second), across) > past;
     if (onward) return vec_from(place_of(me), o.second);
     vec aim = vec_from(place_of(me), o.first.at);
-    return vec_size(aim) < 2 * past ? vec_step(aim, across, past) : aim;
+    return vec_size(aim) < 2 * past ? vec_plus(aim, across, past) : aim;
 }
 
 ABM_END

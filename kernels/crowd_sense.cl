@@ -55,7 +55,7 @@ static inline void find_threat(const pedestrian *me, const pedestrian *other, si
     vec closing = vec_of(me->free_speed * me->course_x - other->speed * other->heading_x,
                          me->free_speed * me->course_y - other->speed * other->heading_y);
     float t = vec_dot(s.to, closing) / (vec_dot(closing, closing) + 1e-6f);
-    vec miss = vec_step(s.to, closing, -t);
+    vec miss = vec_plus(s.to, closing, -t);
     int meets = s.seen & !s.same_way & (s.on_course > 0) & (t > 0) &
                 (vec_dot(miss, miss) < 9 * p->radius * p->radius);
     float urgency = meets ? p->horizon - t : -1.0f;

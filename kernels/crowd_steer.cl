@@ -14,7 +14,7 @@ static inline float clear_run(const world *w, const pedestrian *me, vec way, flo
     keep = abm_min(keep, me->clearance);
     while (run + spare - 0.02f < reach) {
         float next = abm_min(run + abm_max(spare, 0.06f), reach);
-        spare = clearance_of(w, vec_step(place_of(me), way, next)) - keep;
+        spare = clearance_of(w, vec_plus(place_of(me), way, next)) - keep;
         if (spare < 0) return run;
         if ((run = next) == reach) break;
     }
@@ -50,9 +50,9 @@ static inline vec take_turn(const world *w, pedestrian *me, vec way) {
     if (me->speed < 0.5f || vec_dot(course, way) > 0.5f) return way;
     vec inward = vec_cross(course, way) > 0 ? vec_left(course) : vec_of(course.y, -course.x);
     for (float radius = 0.6f; radius > 0.1f; radius *= 0.5f) {
-        vec centre = vec_step(place_of(me), inward, radius);
+        vec centre = vec_plus(place_of(me), inward, radius);
         if (clearance_of(w, centre) < radius + w->params->radius) continue;
-        return vec_unit(vec_step(course, inward, me->speed * w->params->dt / radius), way);
+        return vec_unit(vec_plus(course, inward, me->speed * w->params->dt / radius), way);
     }
     me->pace = 0;
     return way;
@@ -62,12 +62,12 @@ static inline vec take_turn(const world *w, pedestrian *me, vec way) {
 static inline vec verify_heading(const world *w, const pedestrian *me, vec way) {
     const float reach = 0.15f, h = 0.05f;
     if (is_clear(w, me, way, reach)) return way;
-    vec p = vec_step(place_of(me), way, h);
+    vec p = vec_plus(place_of(me), way, h);
     vec away = vec_unit(
         vec_of(clearance_of(w, vec_of(p.x + h, p.y)) - clearance_of(w, vec_of(p.x - h, p.y)),
                clearance_of(w, vec_of(p.x, p.y + h)) - clearance_of(w, vec_of(p.x, p.y - h))),
         course_of(me));
-    way = vec_unit(vec_step(way, away, 0.05f - abm_min(vec_dot(way, away), 0)), away);
+    way = vec_unit(vec_plus(way, away, 0.05f - abm_min(vec_dot(way, away), 0)), away);
     return is_clear(w, me, way, reach) ? way : vec_unit(course_of(me), away);
 }
 
@@ -77,9 +77,9 @@ static inline vec verify_heading(const world *w, const pedestrian *me, vec way) 
  * up and turns away, and the other slows and turns towards. Head on, both turn right. */
 static inline vec dodge(const world *w, vec course, const senses *sensed) {
     if (sensed->urgency == 0) return vec_of(0, 0);
-    vec miss = vec_step(vec_of(sensed->miss_x, sensed->miss_y), vec_left(course), 0.1f);
+    vec miss = vec_plus(vec_of(sensed->miss_x, sensed->miss_y), vec_left(course), 0.1f);
     float strength = w->params->dodge * sensed->urgency / w->params->horizon;
-    return vec_step(vec_of(0, 0), vec_unit(miss, vec_left(course)), -strength);
+    return vec_plus(vec_of(0, 0), vec_unit(miss, vec_left(course)), -strength);
 }
 
 /* A body takes time to turn. An about-turn goes by way of the side, as blending would not start it.
@@ -88,7 +88,7 @@ static inline vec turn_towards(const crowd_params *p, const pedestrian *me, vec 
     vec heading = heading_of(me);
     if (vec_dot(way, heading) < -0.9f)
         way = vec_cross(heading, way) > 0 ? vec_left(heading) : vec_of(heading.y, -heading.x);
-    return vec_unit(vec_step(way, heading, 0.15f / p->dt), way);
+    return vec_unit(vec_plus(way, heading, 0.15f / p->dt), way);
 }
 
 /* Bodies that are wedged together come free by shuffling. */
@@ -113,9 +113,9 @@ static inline void steer(const world *w, pedestrian *me, const senses *sensed, v
     me->course_x = course.x, me->course_y = course.y;
 
     vec swerve = dodge(w, course, sensed);
-    vec wish = vec_step(vec_step(course, swerve, 1), vec_of(sensed->push_x, sensed->push_y),
+    vec wish = vec_plus(vec_plus(course, swerve, 1), vec_of(sensed->push_x, sensed->push_y),
                         p->separation);
-    wish = vec_step(wish, vec_left(course), abm_clamp(p->sidestep * sensed->aside, -1, 1));
+    wish = vec_plus(wish, vec_left(course), abm_clamp(p->sidestep * sensed->aside, -1, 1));
     if (walks)
         me->pace *=
             abm_min(vec_size(wish), abm_clamp(1 + 0.3f * vec_dot(swerve, course), 0.5f, 1.2f));
@@ -157,7 +157,7 @@ static inline void stride(const world *w, pedestrian *me, const senses *sensed) 
     run = clear_run(w, me, heading_of(me), run, p->radius);
     me->speed = 0;
     for (int tries = 0; tries < 3; tries++, run *= 0.5f) {
-        vec to = vec_step(place_of(me), heading_of(me), run);
+        vec to = vec_plus(place_of(me), heading_of(me), run);
         floor_cell cell = cell_under(w->cells, p->size, to);
         int entered = cell.region == NO_REGION ? me->region : cell.region;
         if (entered != me->region && !may_enter(w, me, entered)) continue;

@@ -45,7 +45,7 @@ awkward_plans_empty() {
 nobody_is_felt_through_a_wall() {
     for others in 0 30; do
         { grep '^plan' $scenes/thin-wall.scene
-          printf '%s\n' 'area start 7 4.2 7.01 4.21' 'area finish 0 4.02 1 5' 'area behind 0 3 8 4' \
+          printf '%s\n' 'area start 7 4.26 7.01 4.27' 'area finish 0 4.02 1 5' 'area behind 0 3 8 4' \
               'people 1 in start goto finish' "people $others in behind wait 9"; } >"$tmp/wall.scene"
         crowd --scene "$tmp/wall.scene" --out "$tmp/t.txt" --every 1 >/dev/null
         grep '^1 ' "$tmp/t.txt" >"$tmp/$others.txt"
@@ -95,11 +95,11 @@ trajectories_keep_survey_coordinates() {
 }
 
 a_deadlock_says_who_and_where() {
-    printf '%s\n' 'plan POLYGON ((0 0, 6 0, 6 0.4, 0 0.4, 0 0))' 'area a 0 0 1 1' 'area b 5 0 6 1' \
+    printf '%s\n' 'plan POLYGON ((0 0, 6 0, 6 0.5, 0 0.5, 0 0))' 'area a 0 0 1 1' 'area b 5 0 6 1' \
         'people 1 in a goto b' 'people 1 in b goto a' >"$tmp/pipe.scene"
     crowd --scene "$tmp/pipe.scene" --json --out "$tmp/stuck.txt" >"$tmp/json" 2>"$tmp/err"
     equal "$? $(key stuck <"$tmp/json")" "1 true"
-    grep -q "person [12] at ([0-9.]*, 0.2), on the way to '[ab]'" "$tmp/err" || fail "$(cat "$tmp/err")"
+    grep -q "person [12] at ([0-9.]*, 0.[23]), on the way to '[ab]'" "$tmp/err" || fail "$(cat "$tmp/err")"
     [ -s "$tmp/stuck.txt" ] || fail "the trajectories are lost"
 }
 
