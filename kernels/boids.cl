@@ -3,7 +3,7 @@ ABM_BEGIN
 #define BOID(F) F(float, x) F(float, y) F(float, vx) F(float, vy)
 ABM_TYPE(boid, BOID)
 
-#define URGE(F) F(float, x) F(float, y) F(float, neighbours)
+#define URGE(F) F(float, x) F(float, y) F(int, neighbours)
 ABM_TYPE(urge, URGE)
 
 typedef struct {
@@ -25,7 +25,7 @@ ABM_PAIR_RULE_WITH(sense, boid, boid, urge, ABM_PARAMS(flocking)) {
 }
 
 ABM_AGENT_RULE_WITH(fly, boid, ABM_PARAMS(flocking) ABM_SUMS(felt, urge, sense)) {
-    float share = 1 / abm_max(felt.neighbours, 1);
+    float share = 1 / (float)abm_imax(felt.neighbours, 1);
     float vx = me->vx + share * felt.x, vy = me->vy + share * felt.y;
     float norm = abm_sqrt(vx * vx + vy * vy);
     if (norm > 0) me->vx = vx / norm, me->vy = vy / norm;

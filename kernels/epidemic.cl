@@ -33,7 +33,7 @@ ABM_AGENT_RULE_WITH(go_anywhere, person, ABM_WRITES(x) ABM_WRITES(y)) {
 
 ABM_PLACE_RULE_WITH(air, block, ABM_ALONE) { me->infected = 0; }
 
-ABM_AGENT_RULE_WITH(cough, person, ABM_ADDS(city, block, infected) ABM_WRITES(state)) {
+ABM_AGENT_RULE_WITH(cough, person, ABM_ADDS(city, block, infected) ABM_WRITES_NOTHING) {
     if (me->state == INFECTED) abm_add(city, abm_place(city, 0, 0), 1);
 }
 

@@ -27,7 +27,7 @@ ABM_AGENT_RULE_WITH(look_around, resident,
     me->alike = seen.neighbours ? (float)seen.similar / (float)seen.neighbours : 1.0f;
 }
 
-ABM_AGENT_RULE_WITH(move_out, resident, ABM_JUMPS ABM_WRITES(happy)) {
+ABM_AGENT_RULE_WITH(move_out, resident, ABM_JUMPS ABM_WRITES_NOTHING) {
     if (!me->happy) abm_jump(here);
 }
 ABM_END

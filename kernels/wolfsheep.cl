@@ -40,13 +40,13 @@ ABM_AGENT_RULE(wander, animal) {
     me->energy -= 1;
 }
 
-ABM_AGENT_RULE_WITH(graze, animal, ABM_CLAIMS(meadow, patch, grass, energy) ABM_WRITES(energy)) {
+ABM_AGENT_RULE_WITH(graze, animal, ABM_CLAIMS(meadow, patch, grass, energy) ABM_WRITES_NOTHING) {
     if (patch_at(meadow, 0, 0).grass > 0) abm_claim(meadow, abm_place(meadow, 0, 0));
 }
 
 ABM_AGENT_RULE_WITH(hunt, animal,
                     ABM_NEAR(flock, animal) ABM_CLAIMS(prey, animal, meat, energy)
-                        ABM_WRITES(energy)) {
+                        ABM_WRITES_NOTHING) {
     abm_u64 victim = abm_pick(abm_on(flock, 0, 0), 0);
     if (victim != ABM_NOBODY) abm_claim(prey, victim);
 }

@@ -97,12 +97,13 @@ static void an_even_spread_loads_all_parts_alike(void) {
                               (abm_agents_desc){.count = counts[k], .spread = ABM_EVENLY});
         int quarters[4] = {0};
         take(&after, c.ants);
-        CHECK_EQUAL(occupancy(c, &after), (counts[k] + 239) / 240);
+        int fewest = counts[k] / 240, most = (counts[k] + 239) / 240;
+        CHECK_EQUAL(occupancy(c, &after), most);
         for (int p = 0; p < 240; p++) {
-            CHECK(values[p] >= counts[k] / 240);
+            CHECK(values[p] >= fewest);
             quarters[(p % 20 >= 10) + 2 * (p >= 120)] += values[p];
         }
-        for (int q = 0; q < 4; q++) CHECK_NEAR(quarters[q], counts[k] / 4, 6);
+        for (int q = 0; q < 4; q++) CHECK_NEAR(quarters[q], counts[k] / 4.0, 6);
         test_close(c.sim);
     }
 }
@@ -230,6 +231,25 @@ static void a_move_waits_for_manage_all_and_minds_the_edge(void) {
         CHECK(ants[1].x == 4 * wraps && ants[1].y == wraps && ants[1].moved == wraps);
         CHECK(ants[2].x == (wraps ? 2 : 4) && ants[2].y == 3 * wraps && ants[2].moved == wraps);
         CHECK(ants[3].x == 2 && !ants[3].moved);
+        test_close(c.sim);
+    }
+}
+
+static void a_move_of_any_length_wraps_exactly(void) {
+    static const int widths[] = {1, 2, 3, 7, 1000, 46341, 1000003};
+    uint64_t state = 2;
+    for (int k = 0; k < 7; k++) {
+        int width = widths[k];
+        colony c = found(width, 1, ABM_WRAP, 0, 0);
+        for (int i = 0; i < 2000; i++) {
+            int dx = (below(&state, INT32_MAX) >> i % 31) * (i % 2 ? 1 : -1);
+            crowd[i] = (ant){.dx = i % 3 ? dx : dx / width * width};
+        }
+        crowd[0].dx = INT32_MIN, crowd[1].dx = INT32_MAX;
+        abm_insert(c.ants, crowd, 2000, NULL);
+        settle(c);
+        for (int i = 0; i < 2000; i++)
+            CHECK_EQUAL(after.ant[i].x, (crowd[i].dx % width + width) % width);
         test_close(c.sim);
     }
 }
@@ -864,6 +884,7 @@ int main(int argc, char **argv) {
     RUN_ON_BOTH(a_call_takes_one_argument_for_all_and_one_for_each);
     RUN_ON_BOTH(nothing_happens_without_agents);
     RUN_ON_BOTH(a_move_waits_for_manage_all_and_minds_the_edge);
+    RUN_ON_BOTH(a_move_of_any_length_wraps_exactly);
     RUN_ON_BOTH(only_room_that_was_free_or_a_dead_agents_counts);
     RUN_ON_BOTH(every_contender_wins_a_place_equally_often);
     RUN_ON_BOTH(jumpers_share_scarce_places_fairly);

@@ -100,7 +100,9 @@ static void check_survey(world w, const scene *s) {
         CHECK_EQUAL(summed[i].distances, want.distances);
         if (!s->nearest) CHECK_EQUAL(summed[i].ids, want.ids);
         if (!s->nearest) CHECK_NEAR(summed[i].pull, want.pull, 1e-4 * want.count * s->space.radius);
-        CHECK(memcmp(&summed[i], &listed[i], sizeof want) == 0);
+        CHECK(listed[i].count == want.count && listed[i].distances == want.distances);
+        CHECK(listed[i].ids == summed[i].ids && listed[i].order == summed[i].order);
+        CHECK_EQUAL(listed[i].pull, summed[i].pull);
     }
 }
 
@@ -174,7 +176,8 @@ static void a_small_torus_gives_each_other_place_once(void) {
             abm_get(board, (abm_u64)p, &got);
             CHECK_EQUAL(got.places, others[k]);
             CHECK_EQUAL(got.seen, (1u << places) - 1 - (1u << p));
-            s.spots[p] = (spot){{(float)(p % side), (float)(p / side)}};
+            int x = p % side, y = p / side;
+            s.spots[p] = (spot){{(float)x, (float)y}};
         }
         test_close(sim);
         check_scene(&s);

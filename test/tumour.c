@@ -73,7 +73,7 @@ static void check_sentries(body b, int count) {
     for (int s = 0; s < SENTRIES; s++) {
         int near_by = 0;
         for (int i = 0; i < count; i++)
-            near_by += hypot(cells[i].x - sentries[s].x, cells[i].y - sentries[s].y) <= 7;
+            near_by += hypotf(cells[i].x - sentries[s].x, cells[i].y - sentries[s].y) <= 7;
         CHECK_EQUAL(sentries[s].sightings, near_by);
         sightings += near_by;
     }

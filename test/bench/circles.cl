@@ -4,7 +4,7 @@ ABM_BEGIN
 #define CIRCLE(F) F(float, x) F(float, y) F(float, z)
 ABM_TYPE(circle, CIRCLE)
 
-#define FORCE(F) F(float, x) F(float, y) F(float, z) F(float, neighbours)
+#define FORCE(F) F(float, x) F(float, y) F(float, z) F(int, neighbours)
 ABM_TYPE(force, FORCE)
 
 typedef struct {
@@ -21,7 +21,7 @@ ABM_PAIR_RULE_WITH(feel, circle, circle, force, ABM_PARAMS(spring)) {
 }
 
 ABM_AGENT_RULE_WITH(give_way, circle, ABM_PARAMS(spring) ABM_SUMS(felt, force, feel)) {
-    float share = 1 / abm_max(felt.neighbours, 1);
+    float share = 1 / (float)abm_imax(felt.neighbours, 1);
     me->x += share * felt.x, me->y += share * felt.y, me->z += share * felt.z;
 }
 ABM_END
