@@ -3,7 +3,7 @@
  *
  * Particles hop along a triangular lattice, and collide by rules that keep their number and their
  * momentum. The rules, in kernels/fhp.cl, know nothing of fluids, yet the average over many nodes
- * obeys the Navier-Stokes equations. Watch the wake of the cylinder start to swing, and then shed
+ * obeys the Navier-Stokes equations. Watch the wake of the cylinder swing, and shed
  * vortices from each side in turn. The shear scenes measure the viscosity. */
 #include "demos/common/band.h"
 #include "demos/fhp/pbm.h"
@@ -18,7 +18,7 @@ static const struct {
     flag_size size;
     double speed;
     int64_t steps; /* 0: until the shear wave falls to 1/e */
-} scenes[] = {{"Lattice gas: a vortex street", {2560, 1280}, 0.3, 40000},
+} scenes[] = {{"Lattice gas: a vortex street", {3072, 1152}, 0.35, 24000},
               {"Lattice gas in a channel", {1024, 256}, 0.2, 20000},
               {"Lattice gas in a box", {1024, 512}, 0, 1000},
               {"Lattice gas: a shear wave along x", {2048, 2048}, 0.1, 0},
@@ -39,14 +39,14 @@ static const flag flags[] = {
     {"scene", FLAG_CHOICE(model, scene, "cylinder|channel|box|shear-x|shear-y"),
      .value = "cylinder", .help = "all wrap around, but the channel has walls above and below"},
     {"size", FLAG_SIZE(model, size), .min = 1, .max = 1 << 30, .unit = "nodes",
-     .help = "the lattice; by default that of --obstacles, or else 2560x1280 for the cylinder, "
+     .help = "the lattice; by default that of --obstacles, or else 3072x1152 for the cylinder, "
              "1024x256 for the channel, 1024x512 for the box and 2048x2048 for shear"},
     {"model", FLAG_INT(model, model), .value = "2", .min = 1, .max = 2,
      .help = "FHP-I, or FHP-II, whose particles at rest make it less viscous"},
     {"density", FLAG_REAL(model, density), .value = "0.2", .min = 0, .max = 1,
      .help = "the share of channels that hold a particle"},
     {"speed", FLAG_REAL(model, speed), .min = 0, .max = 0.4, .unit = "nodes a step",
-     .help = "of the flow at the start; by default 0.3 for the cylinder, 0.2 for the channel, 0 "
+     .help = "of the flow at the start; by default 0.35 for the cylinder, 0.2 for the channel, 0 "
              "for the box and 0.1 for shear"},
     {"force", FLAG_REAL(model, force), .min = 0, .max = 1, .unit = "a node and step",
      .help = "the chance that a westward particle is turned east; by default, about what keeps up "
@@ -91,7 +91,7 @@ static double balancing_force(const model *m) {
     if (d == 0 || d == 1) return 0;
     if (m->scene == CHANNEL) slowing = 8 * boltzmann_viscosity(m) * u / (depth(m) * depth(m));
     if (m->scene == CYLINDER)
-        slowing = 0.7 * u * u * diameter(m) / depth(m) / (double)m->size.width;
+        slowing = 0.9 * u * u * diameter(m) / depth(m) / (double)m->size.width;
     return fmin(slowing * (m->model + 5) / (2 * (1 - d)), 1);
 }
 
@@ -125,6 +125,7 @@ static void setup(demo *d, void *self) {
                              .edge = {ABM_WRAP, ABM_WRAP}};
     m->gas =
         (lattice){abm_make_places(demo_sim(d), &node_type, &torus), m->size.width, m->size.height};
+    if (m->size.width < 2 * m->size.height) demo_picture_size(d, 600, 600);
     int64_t steps = scenes[m->scene].steps;
     demo_default_steps(
         d, steps ? steps : 1 + (int64_t)(1 / (boltzmann_viscosity(m) * wave_number2(m))), 0);
@@ -159,7 +160,10 @@ static void populate(demo *d, void *self) {
         band_write(&solid, paint_row, m);
         band_close(&solid);
     } else if (m->scene == CYLINDER) {
+        /* A straight wake would take long to lose its balance, so the wind starts with a sway. */
         scene.radius = (float)diameter(m) / 2;
+        scene.shear = scene.wind / 4;
+        scene.waves_x = (int)((double)m->size.width / (5 * diameter(m)));
     }
     abm_call_all(m->gas.grid, &set_scene, &(abm_call){.params = &scene});
     m->mass_start = (int64_t)flow_total(m->gas).mass;
@@ -233,8 +237,10 @@ int main(int argc, char **argv) {
         .flags = flags,
         .kept = kept,
         .outputs = outputs,
-        .steps = 40000,
+        .steps = 24000,
         .unit = "nodes",
+        .width = 800,
+        .height = 364,
         .configure = configure,
         .setup = setup,
         .populate = populate,

@@ -47,7 +47,7 @@ the_velocity_field_shows_the_wind() {
     printf 'P1 1 2 0 1' >"$tmp/half.pbm"
     demo fhp --obstacles "$tmp/half.pbm" --size 500x600 --speed 0.25 --block 300 --steps 0 \
         --out "$tmp/u.npy" >/dev/null
-    head -c 128 "$tmp/u.npy" | grep -a -q '(2, 2, 2' || fail "the shape is not 2 by 2 by 2"
+    head -c 128 "$tmp/u.npy" | grep -a -q '(2, *2, *2,*)' || fail "the shape is not 2 by 2 by 2"
     set -- $(tail -c 32 "$tmp/u.npy" | od -An -v -tf4)
     for east in "$1" "$3"; do between "$east" 0.24 0.26; done
     for south in "$2" "$4"; do between "$south" -0.01 0.01; done

@@ -21,7 +21,7 @@ last_floats() { tail -c $((4 * $2)) "$1" | od -An -v -tf4 | awk '{ for (i = 1; i
 the_file_has_the_rim_and_the_asked_step() {
     demo wave --size 4 --courant 0.5 --steps 0 --out "$tmp/z0.npy" >/dev/null
     demo wave --size 4 --courant 0.5 --steps 1 --out "$tmp/z1.npy" >/dev/null
-    head -c 128 "$tmp/z0.npy" | grep -a -q '(4, 4' || fail "the shape is not 4 by 4"
+    head -c 128 "$tmp/z0.npy" | grep -a -q '(4, *4,*)' || fail "the shape is not 4 by 4"
     equal "$(last_floats "$tmp/z0.npy" 16)" '0 0 0 0 0 0 0 0 0 0 20 0 0 0 0 0 '
     equal "$(last_floats "$tmp/z1.npy" 16)" '0 0 0 0 0 0 2.5 0 0 2.5 10 0 0 0 0 0 '
 }

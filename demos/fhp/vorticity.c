@@ -82,6 +82,11 @@ static void draw_arrows(const field *f, double speed, canvas *c, canvas_box box)
         }
 }
 
+static double one_digit(double x) {
+    double unit = pow(10, floor(log10(x)));
+    return round(x / unit) * unit;
+}
+
 void vorticity_draw(demo *d, lattice gas, double speed, canvas *c, canvas_box box) {
     int64_t longest = gas.width > gas.height ? gas.width : gas.height;
     field f = {.side = (longest - 1) / MOST_BLOCKS + 1};
@@ -95,7 +100,7 @@ void vorticity_draw(demo *d, lattice gas, double speed, canvas *c, canvas_box bo
     box.height -= 44;
     box = canvas_fit(box, (double)gas.width, (double)gas.height * FLOW_ROW_SPACING);
     f.samples_x = (int64_t)ceil(box.width), f.samples_y = (int64_t)ceil(box.height);
-    f.full_colour = 16 * speed / (double)gas.height;
+    f.full_colour = one_digit(14 * speed / (double)gas.height);
     f.solid = band_open(d, gas.grid, "solid", gas.width, 1);
     canvas_grid_rows(c, box, f.samples_x, f.samples_y, colour_row, &f);
     canvas_clip(c, box);
