@@ -3,7 +3,8 @@
  * kernels/boids.cl.
  *
  * Nobody leads, yet flocks form and merge. Watch the alignment, the length of the mean heading,
- * climb from 0 towards 1. With --match 0 the birds still gather, but swarm like gnats.
+ * climb from 0. The usual weights pull each flock into a tight knot; for broad ones that soon all
+ * fly one way, try --spacing 5 --separate 0.2 --cohere 0.005 --match 0.2.
  */
 #include "demos/common/agents.h"
 #include "demos/common/text.h"

@@ -175,17 +175,20 @@ static void draw(demo *d, void *self, canvas *c) {
     person p;
     canvas_rect(c, layout.world, CANVAS_PANEL);
     for (agents_walk w = {.table = m->people, .most = 1000000}; agents_next(&w, &p, sizeof p);)
-        agents_dot(c, &layout, p.x, p.y, 1.1, colours[p.state]);
+        agents_tile(c, &layout, p.x, p.y, colours[p.state]);
     for (int s = 0; s < STATES; s++) {
         x = canvas_key(c, x, layout.legend_y, colours[s], states[s]);
         curves.series[s] = demo_series(d, states[s], colours[s]);
         curves.series[s].label = NULL;
     }
     canvas_plot(c, layout.upper, &curves);
+
+    canvas_series reached = demo_series(d, "attack_rate", CANVAS_PURPLE);
+    reached.label = "so far";
     canvas_plot(c, layout.lower,
                 &(canvas_chart){
                     "step", "share ever infected", .y_max = 1,
-                    .series = {demo_series(d, "attack_rate", CANVAS_PURPLE),
+                    .series = {reached,
                                {ends, theory, 2, CANVAS_GREY, .label = "its end, if well mixed"}}});
 }
 

@@ -85,13 +85,10 @@ static void draw(demo *d, void *self, canvas *c) {
                                                 {CANVAS_YELLOW, CANVAS_ORANGE}};
     model *m = self;
     agents_layout layout = agents_lay_out(d, c, "Schelling's segregation", m->size);
-    double side = layout.scale;
     resident r;
     canvas_rect(c, layout.world, CANVAS_PANEL);
     for (agents_walk w = {.table = m->residents}; agents_next(&w, &r, sizeof r);)
-        canvas_rect(
-            c, (canvas_box){layout.world.x + r.x * side, layout.world.y + r.y * side, side, side},
-            colours[r.group][r.happy]);
+        agents_tile(c, &layout, r.x, r.y, colours[r.group][r.happy]);
     double x = canvas_key(c, layout.world.x, layout.legend_y, CANVAS_BLUE, "group 0");
     x = canvas_key(c, x, layout.legend_y, CANVAS_SKY, "unhappy");
     x = canvas_key(c, x, layout.legend_y, CANVAS_ORANGE, "group 1");

@@ -35,9 +35,9 @@ static const flag flags[] = {
      .unit = "steps", .help = "the longest life; the shortest is half of it"},
     {"endowment", FLAG_INT(model, rule.endowment), .value = "25", .min = 1, .max = 1e6,
      .unit = "sugar", .help = "the greatest wealth at the start; the least is a fifth of it"},
-    {"breeding-wealth", FLAG_INT(model, rule.breeding_wealth), .value = "20", .min = 2, .max = 1e9,
+    {"breeding-wealth", FLAG_INT(model, rule.breeding_wealth), .value = "10", .min = 2, .max = 1e9,
      .unit = "sugar", .help = "what a parent must own; the child gets half"},
-    {"fertility", FLAG_REAL(model, rule.fertility), .value = "0.05", .max = 1, .unit = "a step",
+    {"fertility", FLAG_REAL(model, rule.fertility), .value = "0.1", .max = 1, .unit = "a step",
      .help = "the chance that someone with enough wealth breeds"},
     {0}};
 

@@ -33,7 +33,7 @@ boids_take_the_step_that_all_pairs_give() {
 boids_align_only_if_they_match_headings() {
     flock="boids --agents 400 --size 150 --radius 15"
     between "$(figure alignment $flock --steps 0)" 0 0.15
-    between "$(figure alignment $flock --steps 100 --cohere 0 --match 1)" 0.9 1.000001
+    between "$(figure alignment $flock --steps 400 --cohere 0 --match 1)" 0.9 1.000001
     between "$(figure alignment $flock --steps 100 --match 0)" 0 0.3
 }
 

@@ -47,6 +47,12 @@ agents_layout agents_lay_out(demo *d, canvas *c, const char *title, double side)
                            .legend_y = all.y + edge + 18};
 }
 
+void agents_tile(canvas *c, const agents_layout *layout, int x, int y, canvas_colour colour) {
+    double side = layout->scale;
+    canvas_rect(c, (canvas_box){layout->world.x + x * side, layout->world.y + y * side, side, side},
+                colour);
+}
+
 void agents_dot(canvas *c, const agents_layout *layout, int x, int y, double width,
                 canvas_colour colour) {
     canvas_disc(c, layout->world.x + (x + 0.5) * layout->scale,

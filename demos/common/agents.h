@@ -38,7 +38,8 @@ enum { AGENTS_WIDTH = 960, AGENTS_HEIGHT = 540 };
 
 agents_layout agents_lay_out(demo *d, canvas *c, const char *title, double side);
 
-/* A disc in the middle of a place; `width` is in places. */
+/* Fills a place, or draws a disc in its middle; `width` is in places. */
+void agents_tile(canvas *c, const agents_layout *layout, int x, int y, canvas_colour colour);
 void agents_dot(canvas *c, const agents_layout *layout, int x, int y, double width,
                 canvas_colour colour);
 
