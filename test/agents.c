@@ -1,5 +1,5 @@
 /* Agents: how they start, how requests are settled, how they talk, and the host's edits. */
-#include "test/sim.h"
+#include "test/cpu_first.h"
 
 #include "test/agents.cl"
 
@@ -876,39 +876,39 @@ static void two_groupings_hold_at_once_and_follow_every_change(void) {
 
 int main(int argc, char **argv) {
     test_begin(argc, argv);
-    RUN_ON_BOTH(an_even_spread_loads_all_parts_alike);
-    RUN_ON_BOTH(a_random_spread_is_uniform_and_keeps_to_capacity);
-    RUN_ON_BOTH(a_grid_takes_its_fill_and_refuses_one_more);
-    RUN_ON_BOTH(a_rule_may_give_the_starting_places);
-    RUN_ON_BOTH(continuous_agents_start_all_over_their_world);
-    RUN_ON_BOTH(a_call_takes_one_argument_for_all_and_one_for_each);
-    RUN_ON_BOTH(nothing_happens_without_agents);
-    RUN_ON_BOTH(a_move_waits_for_manage_all_and_minds_the_edge);
-    RUN_ON_BOTH(a_move_of_any_length_wraps_exactly);
-    RUN_ON_BOTH(only_room_that_was_free_or_a_dead_agents_counts);
-    RUN_ON_BOTH(every_contender_wins_a_place_equally_often);
-    RUN_ON_BOTH(jumpers_share_scarce_places_fairly);
-    RUN_ON_BOTH(a_jump_is_to_any_empty_place_alike);
-    RUN_ON_BOTH(a_jump_on_a_full_grid_fails_at_once);
-    RUN_ON_BOTH(continuous_moves_stay_inside_the_world);
-    RUN_ON_BOTH(every_claimant_wins_the_food_equally_often);
-    RUN_ON_BOTH(agents_claim_from_agents_but_not_from_the_dead);
-    RUN_ON_BOTH(children_start_on_any_moore_neighbour_alike);
-    RUN_ON_BOTH(children_without_room_are_not_born);
-    RUN_ON_BOTH(a_child_may_be_of_another_kind_and_go_where_it_is_sent);
-    RUN_ON_BOTH(all_may_die_in_one_step_and_all_of_them_ran);
-    RUN_ON_BOTH(random_requests_conserve_agents_food_and_room);
-    RUN_ON_BOTH(one_seed_gives_one_hash_after_births_and_deaths);
-    RUN_ON_BOTH(failed_growth_leaves_the_state_and_the_requests_whole);
-    RUN_ON_BOTH(an_impossible_litter_is_refused);
+    RUN_CPU_FIRST(an_even_spread_loads_all_parts_alike);
+    RUN_CPU_FIRST(a_random_spread_is_uniform_and_keeps_to_capacity);
+    RUN_CPU_FIRST(a_grid_takes_its_fill_and_refuses_one_more);
+    RUN_CPU_FIRST(a_rule_may_give_the_starting_places);
+    RUN_CPU_FIRST(continuous_agents_start_all_over_their_world);
+    RUN_CPU_FIRST(a_call_takes_one_argument_for_all_and_one_for_each);
+    RUN_CPU_FIRST(nothing_happens_without_agents);
+    RUN_CPU_FIRST(a_move_waits_for_manage_all_and_minds_the_edge);
+    RUN_CPU_FIRST(a_move_of_any_length_wraps_exactly);
+    RUN_CPU_FIRST(only_room_that_was_free_or_a_dead_agents_counts);
+    RUN_CPU_FIRST(every_contender_wins_a_place_equally_often);
+    RUN_CPU_FIRST(jumpers_share_scarce_places_fairly);
+    RUN_CPU_FIRST(a_jump_is_to_any_empty_place_alike);
+    RUN_CPU_FIRST(a_jump_on_a_full_grid_fails_at_once);
+    RUN_CPU_FIRST(continuous_moves_stay_inside_the_world);
+    RUN_CPU_FIRST(every_claimant_wins_the_food_equally_often);
+    RUN_CPU_FIRST(agents_claim_from_agents_but_not_from_the_dead);
+    RUN_CPU_FIRST(children_start_on_any_moore_neighbour_alike);
+    RUN_CPU_FIRST(children_without_room_are_not_born);
+    RUN_CPU_FIRST(a_child_may_be_of_another_kind_and_go_where_it_is_sent);
+    RUN_CPU_FIRST(all_may_die_in_one_step_and_all_of_them_ran);
+    RUN_CPU_FIRST(random_requests_conserve_agents_food_and_room);
+    RUN_CPU_FIRST(one_seed_gives_one_hash_after_births_and_deaths);
+    RUN_CPU_FIRST(failed_growth_leaves_the_state_and_the_requests_whole);
+    RUN_CPU_FIRST(an_impossible_litter_is_refused);
     RUN_ON_CPU(steps_and_edits_within_a_reserve_allocate_nothing);
-    RUN_ON_BOTH(host_edits_match_a_plain_list);
-    RUN_ON_BOTH(an_insert_is_all_or_none);
-    RUN_ON_BOTH(ids_of_ones_own_are_kept_and_never_reused);
-    RUN_ON_BOTH(edits_between_a_call_and_manage_all_keep_the_requests);
-    RUN_ON_OPENCL(edits_and_statistics_do_not_move_the_table);
-    RUN_ON_BOTH(agents_read_add_to_and_share_their_place);
-    RUN_ON_BOTH(agents_read_give_and_write_to_each_other_by_id);
-    RUN_ON_BOTH(two_groupings_hold_at_once_and_follow_every_change);
+    RUN_CPU_FIRST(host_edits_match_a_plain_list);
+    RUN_CPU_FIRST(an_insert_is_all_or_none);
+    RUN_CPU_FIRST(ids_of_ones_own_are_kept_and_never_reused);
+    RUN_CPU_FIRST(edits_between_a_call_and_manage_all_keep_the_requests);
+    RUN_ON_OPENCL_IF_ASKED(edits_and_statistics_do_not_move_the_table);
+    RUN_CPU_FIRST(agents_read_add_to_and_share_their_place);
+    RUN_CPU_FIRST(agents_read_give_and_write_to_each_other_by_id);
+    RUN_CPU_FIRST(two_groupings_hold_at_once_and_follow_every_change);
     return test_summary();
 }

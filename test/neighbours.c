@@ -1,6 +1,6 @@
 /* Neighbours within a radius, and the nearest, against all pairs. */
 #include "test/reference/neighbours.h"
-#include "test/sim.h"
+#include "test/cpu_first.h"
 
 #include "test/neighbours.cl"
 
@@ -260,15 +260,15 @@ static void a_bad_radius_or_limit_is_refused(void) {
 
 int main(int argc, char **argv) {
     test_begin(argc, argv);
-    RUN_ON_BOTH(neighbours_in_a_plane_equal_all_pairs);
-    RUN_ON_BOTH(neighbours_in_a_volume_equal_all_pairs);
-    RUN_ON_BOTH(neighbours_on_places_equal_all_pairs);
-    RUN_ON_BOTH(a_small_torus_gives_each_other_place_once);
-    RUN_ON_BOTH(a_radius_larger_than_the_torus_gives_each_other_agent_once);
-    RUN_ON_BOTH(neighbours_meet_across_a_seam_that_cells_do_not_divide);
-    RUN_ON_BOTH(two_agents_on_one_point_see_each_other);
-    RUN_ON_BOTH(clusters_in_a_huge_world_cost_little_memory);
-    RUN_ON_BOTH(a_new_radius_or_position_is_seen_and_builds_no_kernel);
-    RUN_ON_BOTH(a_bad_radius_or_limit_is_refused);
+    RUN_CPU_FIRST(neighbours_in_a_plane_equal_all_pairs);
+    RUN_CPU_FIRST(neighbours_in_a_volume_equal_all_pairs);
+    RUN_CPU_FIRST(neighbours_on_places_equal_all_pairs);
+    RUN_CPU_FIRST(a_small_torus_gives_each_other_place_once);
+    RUN_CPU_FIRST(a_radius_larger_than_the_torus_gives_each_other_agent_once);
+    RUN_CPU_FIRST(neighbours_meet_across_a_seam_that_cells_do_not_divide);
+    RUN_CPU_FIRST(two_agents_on_one_point_see_each_other);
+    RUN_CPU_FIRST(clusters_in_a_huge_world_cost_little_memory);
+    RUN_CPU_FIRST(a_new_radius_or_position_is_seen_and_builds_no_kernel);
+    RUN_CPU_FIRST(a_bad_radius_or_limit_is_refused);
     return test_summary();
 }

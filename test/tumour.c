@@ -1,5 +1,5 @@
 /* A whole model that couples continuous agents to a grid, against plain loops. */
-#include "test/sim.h"
+#include "test/cpu_first.h"
 
 #include "test/tumour.cl"
 
@@ -116,7 +116,7 @@ static void a_tumour_has_one_hash(void) {
 
 int main(int argc, char **argv) {
     test_begin(argc, argv);
-    RUN_ON_BOTH(a_tumour_uses_up_its_oxygen_and_dies_in_the_middle);
-    RUN_ON_BOTH(a_tumour_has_one_hash);
+    RUN_CPU_FIRST(a_tumour_uses_up_its_oxygen_and_dies_in_the_middle);
+    RUN_CPU_FIRST(a_tumour_has_one_hash);
     return test_summary();
 }

@@ -1,5 +1,13 @@
-# The agent demos on OpenCL and at full size, and the circles benchmark.
+# Agents on OpenCL and at full size, and the circles benchmark.
 . test/test.sh
+
+the_runtimes_tests_pass_on_opencl() {
+    need_opencl || return
+    for name in agents neighbours tumour; do
+        make -s BUILD="$BUILD" "$BUILD/test/$name$EXE" || fail "$name does not build"
+        (export TEST_ON=opencl && demo test/$name) >"$tmp/log" 2>&1 || fail "$(cat "$tmp/log")"
+    done
+}
 
 same_on_opencl() {
     equal "$(demo "$@" --device opencl --json | key hash)" \
@@ -32,6 +40,7 @@ circles_take_the_step_that_all_pairs_give() {
     between "$(awk -v side=8 -f test/reference/circles.awk "$tmp/5.csv" "$tmp/6.csv")" 0 0.00001
 }
 
+run the_runtimes_tests_pass_on_opencl
 run opencl_gives_the_same_hashes
 run new_york_fits_in_64_bytes_a_person
 run circles_take_the_step_that_all_pairs_give
