@@ -5,7 +5,7 @@
 static traffic open_ring(traffic_settings settings, int sort) {
     traffic t = {.sort = sort};
     traffic_open(&t, test_open((abm_desc){.threads = 2}), &settings);
-    t.group_items = GROUP; /* as on a GPU; traffic.sh runs the device's own choice */
+    if (t.group_items == 1) t.group_items = 32; /* traffic.sh covers a single item */
     return t;
 }
 
@@ -255,6 +255,29 @@ static void all_sorts_give_one_order(void) {
     }
 }
 
+/* ---- What the host sees of a device ---- */
+
+static abm_u64 bytes_shown(abm_sim *sim) {
+    abm_counters counters = abm_get_counters(sim);
+    return counters.bytes_to_device + counters.bytes_to_host + counters.bytes_mapped;
+}
+
+/* Of 1,280 cars at rest, the last of one group is fast and soon passes the first of the next. */
+static void only_the_merge_shows_rows_to_the_host_and_only_those_it_needs(void) {
+    static vehicle cars[20 * GROUP];
+    for (int i = 0; i < 20 * GROUP; i++) cars[i] = car(50 * (i + i % 2) - 15 * (i % 2), 0, i % 2);
+    cars[10 * GROUP - 1].v = 20;
+    for (int sort = TRAFFIC_MERGE; sort <= TRAFFIC_INSERTION; sort++) {
+        traffic t = listed_ring(paper_settings(20 * GROUP, 9), sort, cars);
+        traffic_step(&t, 1); /* makes and clears the buffers */
+        abm_u64 before = bytes_shown(t.sim), two_groups = 2 * GROUP * 20;
+        traffic_step(&t, 1);
+        CHECK_EQUAL(t.merges, 1);
+        CHECK(bytes_shown(t.sim) - before < (sort == TRAFFIC_MERGE ? 4 * two_groups : 100));
+        test_close(t.sim);
+    }
+}
+
 /* ---- kernels/abm_group.cl ---- */
 
 static void groups_scan_and_sort_any_length(void) {
@@ -309,6 +332,7 @@ int main(int argc, char **argv) {
     RUN_ON_BOTH(any_size_and_density_agrees_with_the_serial_version);
     RUN_ON_BOTH(wild_starts_agree_with_the_serial_version);
     RUN_ON_BOTH(all_sorts_give_one_order);
+    RUN_ON_OPENCL(only_the_merge_shows_rows_to_the_host_and_only_those_it_needs);
     RUN_ON_OPENCL(groups_scan_and_sort_any_length);
     return test_summary();
 }

@@ -76,7 +76,7 @@ static void order_groups(traffic *t, int sort) {
     if (sort == TRAFFIC_MERGE) merge_on_host(t, GROUP);
     if (sort >= TRAFFIC_ODD_EVEN) sort_whole_table(t, sort);
     abm_kernel kernel = {.args = {{.in = t->vehicles}, VALUE(t->rules), {.buffer = t->tallies}}};
-    if (sort == TRAFFIC_INSERTION) launch(t, "mend_joints", group_count(t) - 1, GROUP, kernel);
+    if (sort == TRAFFIC_INSERTION) launch(t, "mend_joints", group_count(t) - 1, 0, kernel);
     launch(t, "close_ring", 1, 1, kernel);
 }
 
