@@ -246,6 +246,36 @@ static void wild_starts_agree_with_the_serial_version(void) {
     }
 }
 
+/* Rivals and their neighbours are hundreds of metres apart, and often across the seam. */
+static void sparse_rings_agree_with_the_serial_version(void) {
+    uint64_t random = 3;
+    for (int round = 0; round < (test_on_opencl() ? 3 : 60); round++) {
+        vehicle cars[8];
+        traffic_settings settings = paper_settings(8, 1);
+        settings.length = 0, settings.car.threshold = 0, settings.wait = 0;
+        for (int i = 0; i < 8; i++) {
+            settings.length += (double)(10 + test_random(&random) % 990);
+            cars[i] = car(settings.length, (float)(test_random(&random) % 30), i == round % 9);
+        }
+        traffic t = listed_ring(settings, TRAFFIC_INSERTION, cars);
+        check_against_serial(&t, 6);
+    }
+}
+
+/* At 30 m/s it passes just under half a group in a step, and at 77 m/s more than a whole one. */
+static void a_fast_car_passes_a_long_queue(void) {
+    static vehicle cars[5 * GROUP];
+    for (int i = 0; i < 5 * GROUP; i++) cars[i] = car(2.0625 * i, 0, i == 60);
+    for (int round = 0; round < 4; round++) {
+        traffic_settings settings = paper_settings(5 * GROUP, 100);
+        cars[60].v = round < 2 ? 30 : 77;
+        settings.car.length = 2, settings.car.threshold = 1e6, settings.dt = 2;
+        settings.desired_kmh = 3.6 * cars[60].v;
+        traffic t = listed_ring(settings, TRAFFIC_MERGE + round % 2, cars);
+        check_against_serial(&t, 4);
+    }
+}
+
 static void all_sorts_give_one_order(void) {
     abm_u64 hashes[TRAFFIC_SORTS];
     for (int sort = 0; sort < TRAFFIC_SORTS; sort++) {
@@ -331,6 +361,8 @@ int main(int argc, char **argv) {
     RUN_ON_CPU(one_of_a_platoon_wins_a_gap);
     RUN_ON_BOTH(any_size_and_density_agrees_with_the_serial_version);
     RUN_ON_BOTH(wild_starts_agree_with_the_serial_version);
+    RUN_ON_BOTH(sparse_rings_agree_with_the_serial_version);
+    RUN_ON_BOTH(a_fast_car_passes_a_long_queue);
     RUN_ON_BOTH(all_sorts_give_one_order);
     RUN_ON_OPENCL(only_the_merge_shows_rows_to_the_host_and_only_those_it_needs);
     RUN_ON_OPENCL(groups_scan_and_sort_any_length);

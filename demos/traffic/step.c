@@ -8,15 +8,14 @@ static int64_t group_count(const traffic *t) {
     return (abm_count(t->vehicles) + GROUP - 1) / GROUP;
 }
 
-/* The most rows that can lie between two vehicles that pass each other in a step. Both start within
- * one longest step, and so few fit into that in two lanes. Nobody accelerates above the desired
- * speed, and a last push adds at most one step's worth to it. */
+/* The most rows that a vehicle can pass in a step: as many of the other lane's as fit into its
+ * longest step. Nobody accelerates above the desired speed, so only a last push goes beyond it. */
 static int passing_reach(const traffic *t) {
     const driving *rules = &t->rules;
     float push = abm_max(rules->car.acceleration, rules->truck.acceleration);
     float fastest = abm_max(t->start_speed, 1 / rules->per_desired_speed + push * rules->dt);
     int longest_step = ticks(travel(rules, fastest, push)) + CLEARANCE;
-    return 2 * (longest_step / abm_imin(rules->car.size, rules->truck.size)) + 1;
+    return longest_step / abm_imin(rules->car.size, rules->truck.size) + 1;
 }
 
 static void add_tally(traffic *t, tally more) {
