@@ -34,7 +34,7 @@ static const flag flags[] = {
      .help = "its standard deviation"},
     {"acceleration", RULE(acceleration), .value = "4", .min = 0.1, .max = 100, .unit = "m/s^2",
      .help = "at most"},
-    {"sight", FLAG_REAL(model, sight), .value = "2.5", .min = 1.5, .max = 10, .unit = "m",
+    {"sight", FLAG_REAL(model, sight), .value = "2.25", .min = 1.5, .max = 10, .unit = "m",
      .help = "how far others are sensed"},
     {"look-ahead", RULE(look_ahead), .value = "1", .min = 0.3, .max = 5, .unit = "m",
      .help = "how early obstacles are avoided"},
@@ -53,7 +53,7 @@ static const flag flags[] = {
      .help = "how strongly they turn from someone in the way"},
     {"routes", FLAG_INT(model, routes), .value = "3", .min = 1, .max = 16,
      .help = "Yen's k: routes to know from each busy region to each goal"},
-    {"patience", RULE(patience), .value = "5", .min = 0.1, .max = 1e9, .unit = "s",
+    {"patience", RULE(patience), .value = "8", .min = 0.1, .max = 1e9, .unit = "s",
      .help = "the mean time in a jam between second thoughts"},
     {"queue-weight", RULE(queue_weight), .value = "1", .max = 100,
      .help = "a second of queueing, in seconds of walking; 0 ignores queues"},
@@ -75,7 +75,8 @@ static void load_scene(demo *d, model *m) {
     const char *refusal =
         venue_load(&m->venue, m->scene ? &source : &venue_school, m->rule.radius, m->routes);
     if (refusal) demo_refuse(d, "%s", refusal);
-    m->rule.size = m->venue.floor.size;
+    m->rule.columns = m->venue.floor.ground.columns, m->rule.rows = m->venue.floor.ground.rows;
+    m->rule.area_count = m->venue.scene.areas.count;
     m->rule.alarm_count = m->venue.scene.alarm_count;
     memcpy(m->rule.alarms, m->venue.scene.alarms, sizeof m->rule.alarms);
 }
@@ -91,19 +92,21 @@ static void setup(demo *d, void *self) {
     const venue *v = &m->venue;
     const crowd_floor *f = &v->floor;
     load_scene(d, m);
-    share(d, "cells", f->cells, f->size.columns * f->size.rows, sizeof(floor_cell));
+    share(d, "tiles", f->ground.tiles, f->ground.columns / TILE * (f->ground.rows / TILE),
+          sizeof(int));
+    share(d, "cells", f->ground.cells, f->cell_count, sizeof(floor_cell));
     share(d, "regions", f->regions.at, f->regions.count, sizeof(region));
     share(d, "portals", f->portals.at, f->portals.count, sizeof(portal));
     share(d, "segments", f->segments.at, f->segments.count, sizeof(segment));
-    share(d, "areas", f->areas, f->size.areas, sizeof(area));
+    share(d, "areas", f->areas, v->scene.areas.count, sizeof(area));
     share(d, "legs", v->routes.legs.at, v->routes.legs.count, sizeof(leg));
     share(d, "choices", v->routes.choices.at, v->routes.choices.count, sizeof(int));
     share(d, "goals", v->scene.goals.at, v->scene.goals.count, sizeof(goal));
     abm_agents_desc floor = {
-        .size = {(float)f->size.columns / CELLS_A_METRE, (float)f->size.rows / CELLS_A_METRE}};
+        .size = {(float)f->ground.columns / CELLS_A_METRE, (float)f->ground.rows / CELLS_A_METRE}};
     m->people = abm_make_agents(sim, &pedestrian_type, &floor);
     m->queues = abm_make_rows(sim, &queue_type, &(abm_rows_desc){.count = f->portals.count});
-    m->exits = abm_make_rows(sim, &tally_type, &(abm_rows_desc){.count = f->size.areas});
+    m->exits = abm_make_rows(sim, &tally_type, &(abm_rows_desc){.count = v->scene.areas.count});
     m->view.venue = v, m->view.people = m->people, m->view.dt = m->rule.dt;
 }
 

@@ -15,14 +15,23 @@ ABM_BEGIN
 #define TALLY(F) F(int, left) /* for each area, how many have left the scene there */
 ABM_TYPE(tally, TALLY)
 
+// clang-format off
+#define GROUND ABM_INPUT(tiles, int) ABM_INPUT(cells, floor_cell)
+#define WORLD \
+    GROUND ABM_INPUT(regions, region) ABM_INPUT(portals, portal) ABM_INPUT(segments, segment) \
+    ABM_INPUT(areas, area) ABM_INPUT(legs, leg) ABM_INPUT(choices, int) ABM_INPUT(goals, goal) \
+    ABM_READS(queues, queue)
+// clang-format on
+
 /* Free speeds are normal, as Weidmann (1993) collected them. */
-ABM_AGENT_RULE_WITH(appear, pedestrian, ABM_PARAMS(crowd_params) ABM_INPUT(cells, floor_cell)) {
+ABM_AGENT_RULE_WITH(appear, pedestrian, ABM_PARAMS(crowd_params) GROUND) {
+    const raster ground = {tiles, cells, params->columns, params->rows};
     float drawn = params->mean_speed + params->speed_spread * abm_normal(here, 0);
     float least = abm_min(0.5f, params->mean_speed), most = abm_max(2.2f, params->mean_speed);
     if (me->free_speed == 0) me->free_speed = abm_clamp(drawn, least, most);
     me->berth = abm_uniform(here, 1);
-    me->region = cell_under(cells, params->size, place_of(me)).region;
-    me->clearance = clearance_at(cells, params->size, place_of(me));
+    me->region = cell_under(ground, place_of(me)).region;
+    me->clearance = clearance_at(ground, place_of(me));
     me->leg = me->action = NONE, me->depth = 1;
 }
 
@@ -31,14 +40,11 @@ ABM_PAIR_RULE_WITH(sense, pedestrian, pedestrian, senses, ABM_PARAMS(crowd_param
 }
 
 ABM_AGENT_RULE_WITH(walk, pedestrian,
-                    ABM_PARAMS(crowd_params) ABM_SUMS(sensed, senses, sense)
-                        ABM_INPUT(cells, floor_cell) ABM_INPUT(regions, region)
-                            ABM_INPUT(portals, portal) ABM_INPUT(segments, segment)
-                                ABM_INPUT(areas, area) ABM_INPUT(legs, leg) ABM_INPUT(choices, int)
-                                    ABM_INPUT(goals, goal) ABM_READS(queues, queue)
-                                        ABM_ADDS(exits, tally, left) ABM_DIES) {
-    const world w = {params, cells, regions, portals, segments,
-                     areas,  legs,  choices, goals,   queues};
+                    ABM_PARAMS(crowd_params) WORLD ABM_SUMS(sensed, senses, sense)
+                        ABM_ADDS(exits, tally, left) ABM_DIES) {
+    const raster ground = {tiles, cells, params->columns, params->rows};
+    const world w = {params, ground, regions, portals, segments,
+                     areas,  legs,   choices, goals,   queues};
     stride(&w, me, &sensed);
     hear_alarms(&w, me, here);
     if (pursue_goal(&w, me, here)) {

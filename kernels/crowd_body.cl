@@ -38,14 +38,13 @@ typedef struct {
     float horizon, dodge;             /* D */
     float time_gap, creep, sidestep;  /* E */
     float patience, queue_weight;
-    floor_size size;
-    int alarm_count;
+    int columns, rows, area_count, alarm_count; /* these and the alarms come from the scene */
     alarm_call alarms[MOST_ALARMS];
 } crowd_params;
 
 typedef struct {
     const crowd_params *params;
-    ABM_GLOBAL const floor_cell *cells;
+    raster ground;
     ABM_GLOBAL const region *regions;
     ABM_GLOBAL const portal *portals;
     ABM_GLOBAL const segment *segments;
@@ -64,6 +63,7 @@ static inline vec vec_from(vec a, vec b) { return vec_of(b.x - a.x, b.y - a.y); 
 static inline vec vec_plus(vec p, vec way, float t) {
     return vec_of(p.x + t * way.x, p.y + t * way.y);
 }
+static inline vec vec_times(vec v, float t) { return vec_of(t * v.x, t * v.y); }
 static inline vec vec_left(vec v) { return vec_of(-v.y, v.x); }
 static inline float vec_dot(vec a, vec b) { return a.x * b.x + a.y * b.y; }
 static inline float vec_cross(vec a, vec b) { return a.x * b.y - a.y * b.x; } /* > 0: b is left */
@@ -72,7 +72,7 @@ static inline float vec_size(vec v) { return abm_sqrt(vec_dot(v, v)); }
 /* `v` at length 1, or `otherwise` if it has no direction. */
 static inline vec vec_unit(vec v, vec otherwise) {
     float size = vec_size(v);
-    return size > 1e-6f ? vec_of(v.x / size, v.y / size) : otherwise;
+    return size > 1e-6f ? vec_times(v, 1 / size) : otherwise;
 }
 
 static inline vec vec_turn(vec v, float cosine, float sine) {

@@ -97,7 +97,7 @@ static inline void choose_route(const world *w, pedestrian *me, float seconds) {
         int to_area = w->goals[g].area;
         float bias = me->leg != NONE && w->legs[me->leg].area != to_area ? 1.1f : 1.0f;
         choice_range routes =
-            routes_from(w->choices, w->params->size.areas, me->group, to_area, me->region);
+            routes_from(w->choices, w->params->area_count, me->group, to_area, me->region);
         for (int i = routes.begin; i < routes.end; i++) {
             float takes = bias * route_seconds(w, me, w->choices[i]);
             if (takes < seconds) seconds = takes, best = w->choices[i];
@@ -123,7 +123,7 @@ static inline int may_enter(const world *w, const pedestrian *me, int to) {
         open = w->portals[i].to == to && (w->portals[i].groups >> me->group & 1);
     if (me->leg == NONE) return open && !mine.gated;
     choice_range on =
-        routes_from(w->choices, w->params->size.areas, me->group, w->legs[me->leg].area, to);
+        routes_from(w->choices, w->params->area_count, me->group, w->legs[me->leg].area, to);
     return open && on.begin < on.end;
 }
 
@@ -134,7 +134,7 @@ static inline vec follow_route(const world *w, pedestrian *me, abm_view here) {
     int now = leg_from_here(w, me), jammed = me->speed < 0.5f * me->free_speed;
     if (now != me->leg && now != NONE) take_leg(w, me, now);
     if (now == NONE || (jammed && abm_uniform(here, 0) * w->params->patience < w->params->dt))
-        choose_route(w, me, now == NONE ? 1e30f : 0.9f * route_seconds(w, me, now) - 1);
+        choose_route(w, me, now == NONE ? 1e30f : 0.8f * route_seconds(w, me, now) - 1);
 
     outlook o = look_along(w, me->leg, me, me->segment);
     me->segment = o.first.segment;

@@ -37,12 +37,13 @@ static inline int is_in_view(const pedestrian *me, const pedestrian *other, vec 
 
 /* C: keep apart from those ahead, by a clamped force in 1 / (d - closest). Bodies that touch push
  * from any side. When two who go different ways have been stuck, the higher id gives way. */
-static inline void keep_apart(const pedestrian *me, const pedestrian *other, sighting s,
-                              abm_u32 my_id, const crowd_params *p, senses *sum) {
+static inline void keep_apart(const pedestrian *me, sighting s, abm_u32 my_id,
+                              const crowd_params *p, senses *sum) {
     float force = abm_clamp(s.per_room - 1 / (p->personal_space - closest(p)), 0, 8);
-    float facing = abm_clamp(0.25f + s.on_course * s.per_d, 0, 1);
-    float standoff = abm_clamp(0.5f * abm_max(me->stuck, other->stuck) - 1, 0, 1);
-    float regard = 0.75f + standoff * (s.id < my_id ? 4.0f : -0.75f);
+    float facing = abm_max(0.25f + s.on_course * s.per_d, 0);
+    float standoff = abm_clamp(0.5f * me->stuck - 1, 0, 1);
+    float yielding = 0.75f + 4 * standoff, insisting = 0.75f - 0.75f * standoff;
+    float regard = s.id < my_id ? yielding : insisting;
     float touch = 35 * abm_max(2 * p->radius - s.d, 0);
     float push =
         (force * facing * (s.same_way ? 1.0f : regard) + touch) * (s.seen ? s.per_d : 0.0f);
@@ -67,10 +68,10 @@ static inline void find_threat(const pedestrian *me, const pedestrian *other, si
 /* Centre to centre, in a queue that stands. */
 static inline float standing_gap(const crowd_params *p) { return 2.1f * p->radius; }
 
-/* E: brake for the next in my lane, and turn away from all who would make me brake. I follow those
- * who go my way, unless I am the faster. Head on, both of us bear right. */
-static inline void mind_the_gap(const pedestrian *me, const pedestrian *other, sighting s,
-                                const crowd_params *p, senses *sum) {
+/* E: brake for the next in my lane, and turn away from all who would make me brake. I mostly follow
+ * those who go my way. Head on, both of us bear right. */
+static inline void mind_the_gap(const pedestrian *me, sighting s, const crowd_params *p,
+                                senses *sum) {
     float lane = (s.same_way ? 1.58f : 1.22f) * p->radius;
     int in_lane = s.seen & (vec_dot(heading_of(me), s.to) > 0) &
                   (abm_abs(vec_cross(heading_of(me), s.to)) < lane);
@@ -78,25 +79,26 @@ static inline void mind_the_gap(const pedestrian *me, const pedestrian *other, s
 
     float off_course = vec_cross(course_of(me), s.to);
     int in_way = s.seen & (s.on_course > 0) & (abm_abs(off_course) < 3.2f * p->radius);
-    float shortfall = abm_max(standing_gap(p) + p->time_gap * me->free_speed - s.d, 0);
-    float overtake = 0.12f + 0.3f * (me->free_speed > other->free_speed ? other->speed : 0.0f);
-    float urge = (in_way ? shortfall : 0.0f) * (s.same_way ? overtake : 1.0f);
-    sum->aside += off_course > (s.same_way ? 0.0f : -0.1f) ? -urge : urge;
+    float shortfall = standing_gap(p) + p->time_gap * me->free_speed - s.d;
+    float urge = shortfall * (s.same_way ? 0.2f : 1.0f);
+    urge = off_course > (s.same_way ? 0.0f : -0.1f) ? -urge : urge;
+    sum->aside += in_way & (shortfall > 0) ? urge : 0.0f;
 }
 
 static inline void notice(const pedestrian *me, const pedestrian *other, abm_pair pair,
                           abm_u32 my_id, const crowd_params *p, senses *sum) {
     sighting s;
     s.to = vec_of(pair.dx, pair.dy), s.id = (abm_u32)pair.id;
-    s.d = abm_sqrt(pair.d2), s.per_d = 1 / abm_max(s.d, 1e-9f);
-    s.per_room = 1 / abm_max(s.d - closest(p), 1e-9f);
+    s.d = abm_sqrt(pair.d2 + 1e-12f);
+    float room = abm_max(s.d - closest(p), 1e-9f), per_both = 1 / (s.d * room);
+    s.per_d = room * per_both, s.per_room = s.d * per_both;
     s.on_course = vec_dot(course_of(me), s.to);
     s.seen = is_in_view(me, other, s.to, s.d);
     s.same_way = vec_dot(course_of(me), course_of(other)) > 0;
-    keep_apart(me, other, s, my_id, p, sum);
+    keep_apart(me, s, my_id, p, sum);
     find_threat(me, other, s, p, sum);
-    mind_the_gap(me, other, s, p, sum);
-    sum->contact = abm_max(sum->contact, vec_dot(heading_of(me), s.to) * s.per_d * s.per_room);
+    mind_the_gap(me, s, p, sum);
+    sum->contact = abm_max(sum->contact, vec_dot(heading_of(me), s.to) * per_both);
 }
 
 ABM_END

@@ -3,18 +3,14 @@ ABM_BEGIN
 
 /* ---- Walls ---- */
 
-static inline float clearance_of(const world *w, vec p) {
-    return clearance_at(w->cells, w->params->size, p);
-}
-
 /* How far, up to `reach`, I can walk along `way` and keep `keep` m from the walls. */
 static inline float clear_run(const world *w, const pedestrian *me, vec way, float reach,
                               float keep) {
     float run = 0, spare = me->clearance - keep;
     keep = abm_min(keep, me->clearance);
-    while (run + spare - 0.02f < reach) {
+    while (run + spare - 0.01f < reach) {
         float next = abm_min(run + abm_max(spare, 0.06f), reach);
-        spare = clearance_of(w, vec_plus(place_of(me), way, next)) - keep;
+        spare = clearance_at(w->ground, vec_plus(place_of(me), way, next)) - keep;
         if (spare < 0) return run;
         if ((run = next) == reach) break;
     }
@@ -51,7 +47,7 @@ static inline vec take_turn(const world *w, pedestrian *me, vec way) {
     vec inward = vec_cross(course, way) > 0 ? vec_left(course) : vec_of(course.y, -course.x);
     for (float radius = 0.6f; radius > 0.1f; radius *= 0.5f) {
         vec centre = vec_plus(place_of(me), inward, radius);
-        if (clearance_of(w, centre) < radius + w->params->radius) continue;
+        if (clearance_at(w->ground, centre) < radius + w->params->radius) continue;
         return vec_unit(vec_plus(course, inward, me->speed * w->params->dt / radius), way);
     }
     me->pace = 0;
@@ -61,12 +57,13 @@ static inline vec take_turn(const world *w, pedestrian *me, vec way) {
 /* F: if the new heading meets a wall, slide along it, or else go back to the course. */
 static inline vec verify_heading(const world *w, const pedestrian *me, vec way) {
     const float reach = 0.15f, h = 0.05f;
-    if (is_clear(w, me, way, reach)) return way;
+    if (is_clear(w, me, way, reach) && is_clear(w, me, way, 0.02f)) return way;
     vec p = vec_plus(place_of(me), way, h);
-    vec away = vec_unit(
-        vec_of(clearance_of(w, vec_of(p.x + h, p.y)) - clearance_of(w, vec_of(p.x - h, p.y)),
-               clearance_of(w, vec_of(p.x, p.y + h)) - clearance_of(w, vec_of(p.x, p.y - h))),
-        course_of(me));
+    vec away = vec_unit(vec_of(clearance_at(w->ground, vec_of(p.x + h, p.y)) -
+                                   clearance_at(w->ground, vec_of(p.x - h, p.y)),
+                               clearance_at(w->ground, vec_of(p.x, p.y + h)) -
+                                   clearance_at(w->ground, vec_of(p.x, p.y - h))),
+                        course_of(me));
     way = vec_unit(vec_plus(way, away, 0.05f - abm_min(vec_dot(way, away), 0)), away);
     return is_clear(w, me, way, reach) ? way : vec_unit(course_of(me), away);
 }
@@ -79,21 +76,20 @@ static inline vec dodge(const world *w, vec course, const senses *sensed) {
     if (sensed->urgency == 0) return vec_of(0, 0);
     vec miss = vec_plus(vec_of(sensed->miss_x, sensed->miss_y), vec_left(course), 0.1f);
     float strength = w->params->dodge * sensed->urgency / w->params->horizon;
-    return vec_plus(vec_of(0, 0), vec_unit(miss, vec_left(course)), -strength);
+    return vec_times(vec_unit(miss, vec_left(course)), -strength);
 }
 
-/* A body takes time to turn. An about-turn goes by way of the side, as blending would not start it.
- */
-static inline vec turn_towards(const crowd_params *p, const pedestrian *me, vec way) {
-    vec heading = heading_of(me);
-    if (vec_dot(way, heading) < -0.9f)
-        way = vec_cross(heading, way) > 0 ? vec_left(heading) : vec_of(heading.y, -heading.x);
-    return vec_unit(vec_plus(way, heading, 0.15f / p->dt), way);
+/* A body takes time to turn. To turn back, it slows down and pivots. */
+static inline vec turn_towards(const crowd_params *p, pedestrian *me, vec way) {
+    if (vec_dot(way, heading_of(me)) >= -0.3f)
+        return vec_unit(vec_plus(way, heading_of(me), 0.15f / p->dt), way);
+    me->pace = abm_min(me->pace, 0.2f);
+    return way;
 }
 
-/* Bodies that are wedged together come free by shuffling. */
+/* A body that is wedged against others or a wall comes free by shuffling. */
 static inline int is_wedged(const pedestrian *me, const senses *sensed) {
-    return me->speed < 0.02f && me->stuck > 2 && sensed->contact > 20;
+    return me->stuck > 2 && me->pace > 0 && me->speed <= (sensed->contact > 20 ? 0.02f : 0.0f);
 }
 
 /* A and B bend the course, the effects of C, D and E are summed onto it, and F has the last word.
@@ -102,12 +98,12 @@ static inline void steer(const world *w, pedestrian *me, const senses *sensed, v
                          abm_view here) {
     const crowd_params *p = w->params;
     float way_to_go = vec_size(aim);
-    int walks = way_to_go > 1e-6f;
+    int walks = way_to_go > 1e-6f, shuffles = walks && is_wedged(me, sensed);
     vec course = vec_of(0, 0);
     me->pace = 1;
     if (walks) {
-        course = avoid_obstacle(w, me, vec_of(aim.x / way_to_go, aim.y / way_to_go),
-                                abm_min(way_to_go, p->look_ahead));
+        course =
+            avoid_obstacle(w, me, vec_times(aim, 1 / way_to_go), abm_min(way_to_go, p->look_ahead));
         course = take_turn(w, me, course);
     }
     me->course_x = course.x, me->course_y = course.y;
@@ -123,7 +119,7 @@ static inline void steer(const world *w, pedestrian *me, const senses *sensed, v
 
     vec heading = vec_unit(wish, heading_of(me));
     heading = turn_towards(p, me, heading);
-    if (walks && is_wedged(me, sensed)) {
+    if (shuffles) {
         heading =
             vec_unit(vec_of(abm_uniform(here, 2) - 0.5f, abm_uniform(here, 3) - 0.5f), heading);
         me->pace = 1;
@@ -158,11 +154,11 @@ static inline void stride(const world *w, pedestrian *me, const senses *sensed) 
     me->speed = 0;
     for (int tries = 0; tries < 3; tries++, run *= 0.5f) {
         vec to = vec_plus(place_of(me), heading_of(me), run);
-        floor_cell cell = cell_under(w->cells, p->size, to);
+        floor_cell cell = cell_under(w->ground, to);
         int entered = cell.region == NO_REGION ? me->region : cell.region;
         if (entered != me->region && !may_enter(w, me, entered)) continue;
         me->x = to.x, me->y = to.y, me->speed = run / p->dt, me->region = entered;
-        me->clearance = cell.clearance == OPEN_FLOOR ? 1.2f : clearance_of(w, to);
+        me->clearance = cell.clearance == OPEN_FLOOR ? 1.2f : clearance_at(w->ground, to);
         break;
     }
     note_progress(me, p->dt);

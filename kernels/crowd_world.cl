@@ -6,6 +6,8 @@ ABM_BEGIN
 
 enum {
     CELLS_A_METRE = 10,
+    TILE_BITS = 4,
+    TILE = 1 << TILE_BITS, /* cells along its side */
     CLEARANCE_A_METRE = 200,
     OPEN_FLOOR = 255, /* the greatest clearance that a cell records */
     NO_REGION = 0,
@@ -74,11 +76,6 @@ typedef struct {
     abm_u32 groups;
 } alarm_call;
 
-typedef struct {
-    int columns, rows; /* of the raster */
-    int areas;
-} floor_size;
-
 /* The `choices` array starts with an entry for each group and area: where the table of the routes
  * to that area begins, or 0. The table has an entry for each region and one more, which give the
  * range of `choices` that holds the first legs of the routes from that region. */
@@ -103,19 +100,31 @@ static inline int goal_action(ABM_GLOBAL const goal *goals, int node, int n) {
     return node;
 }
 
+/* The raster is kept in square tiles, each with a copy of the next row and column to interpolate
+ * from. Tiles of open floor share their cells, so a large hall stays in the cache. */
+typedef struct {
+    ABM_GLOBAL const int *tiles; /* where each tile's cells begin, row by row */
+    ABM_GLOBAL const floor_cell *cells;
+    int columns, rows; /* of cells; multiples of TILE */
+} raster;
+
+static inline ABM_GLOBAL const floor_cell *raster_cell(raster r, int column, int row) {
+    int tile = r.tiles[(row >> TILE_BITS) * (r.columns >> TILE_BITS) + (column >> TILE_BITS)];
+    return r.cells + tile + (row & (TILE - 1)) * (TILE + 1) + (column & (TILE - 1));
+}
+
 /* The cell nearest to a point, or the nearest cell of the raster's rim. */
-static inline floor_cell cell_under(ABM_GLOBAL const floor_cell *cells, floor_size size, vec p) {
-    int column = abm_imin(abm_imax((int)(p.x * CELLS_A_METRE + 0.5f), 0), size.columns - 1);
-    int row = abm_imin(abm_imax((int)(p.y * CELLS_A_METRE + 0.5f), 0), size.rows - 1);
-    return cells[row * size.columns + column];
+static inline floor_cell cell_under(raster r, vec p) {
+    return *raster_cell(r, abm_imin(abm_imax((int)(p.x * CELLS_A_METRE + 0.5f), 0), r.columns - 1),
+                        abm_imin(abm_imax((int)(p.y * CELLS_A_METRE + 0.5f), 0), r.rows - 1));
 }
 
 /* Metres to the nearest wall, interpolated between four cells. */
-static inline float clearance_at(ABM_GLOBAL const floor_cell *cells, floor_size size, vec p) {
-    float x = abm_clamp(p.x * CELLS_A_METRE, 0, (float)(size.columns - 2));
-    float y = abm_clamp(p.y * CELLS_A_METRE, 0, (float)(size.rows - 2));
-    ABM_GLOBAL const floor_cell *low = cells + (int)y * size.columns + (int)x;
-    ABM_GLOBAL const floor_cell *high = low + size.columns;
+static inline float clearance_at(raster r, vec p) {
+    float x = abm_clamp(p.x * CELLS_A_METRE, 0, (float)(r.columns - 1));
+    float y = abm_clamp(p.y * CELLS_A_METRE, 0, (float)(r.rows - 1));
+    ABM_GLOBAL const floor_cell *low = raster_cell(r, (int)x, (int)y);
+    ABM_GLOBAL const floor_cell *high = low + TILE + 1;
     x -= (float)(int)x, y -= (float)(int)y;
     float below = (float)low[0].clearance + x * (float)(low[1].clearance - low[0].clearance);
     float above = (float)high[0].clearance + x * (float)(high[1].clearance - high[0].clearance);

@@ -41,8 +41,8 @@ static point at(double x, double y) { return minus((point){x, y}, v.scene.origin
 static uint64_t digest(const char *text) {
     uint64_t sum = 1;
     if (!loads(text)) return 0;
-    for (int i = 0; i < v.floor.size.columns * v.floor.size.rows; i++)
-        sum = sum * 31 + v.floor.cells[i].region * 256u + v.floor.cells[i].clearance;
+    for (int i = 0; i < v.floor.cell_count; i++)
+        sum = sum * 31 + v.floor.ground.cells[i].region * 256u + v.floor.ground.cells[i].clearance;
     for (int i = 0; i < v.scene.people; i++) sum = sum * 31 + (uint64_t)(v.places[i].x * 1e6f);
     return sum * 31 + (uint64_t)v.routes.legs.count;
 }
@@ -165,8 +165,7 @@ static void the_raster_holds_the_distance_to_the_walls(void) {
     for (int plan = 0; plan < 5 && load_random_plan(&state); plan++)
         for (int i = 0; i < 2000; i++) {
             point p = random_point(&state);
-            double exact = wall_distance(p),
-                   found = clearance_at(v.floor.cells, v.floor.size, to_vec(p));
+            double exact = wall_distance(p), found = clearance_at(v.floor.ground, to_vec(p));
             if (exact > 0.17) CHECK(found < exact + 0.01 && found > lesser(exact, 1.275) - 0.08);
             if (exact > 0.27)
                 CHECK((region_at(&v.floor, p) != NO_REGION) == shape_contains(&v.scene.plan, p));

@@ -97,7 +97,7 @@ trajectories_keep_survey_coordinates() {
 a_deadlock_says_who_and_where() {
     printf '%s\n' 'plan POLYGON ((0 0, 6 0, 6 0.5, 0 0.5, 0 0))' 'area a 0 0 1 1' 'area b 5 0 6 1' \
         'people 1 in a goto b' 'people 1 in b goto a' >"$tmp/pipe.scene"
-    crowd --scene "$tmp/pipe.scene" --json --out "$tmp/stuck.txt" >"$tmp/json" 2>"$tmp/err"
+    crowd --scene "$tmp/pipe.scene" --separation 0 --json --out "$tmp/stuck.txt" >"$tmp/json" 2>"$tmp/err"
     equal "$? $(key stuck <"$tmp/json")" "1 true"
     grep -q "person [12] at ([0-9.]*, 0.[23]), on the way to '[ab]'" "$tmp/err" || fail "$(cat "$tmp/err")"
     [ -s "$tmp/stuck.txt" ] || fail "the trajectories are lost"

@@ -13,8 +13,8 @@ typedef struct {
 
 typedef struct {
     double radius; /* of a body */
-    floor_size size;
-    floor_cell *cells;
+    raster ground;
+    int cell_count; /* in the ground's tiles */
     edge_list walls, cuts;
     LIST(region) regions; /* the first is NO_REGION */
     LIST(region_extent) extents;
@@ -37,13 +37,13 @@ static inline segment to_segment(edge e) { return (segment){to_vec(e.a), to_vec(
 static inline edge to_edge(segment s) { return (edge){to_point(s.a), to_point(s.b)}; }
 
 static inline int region_at(const crowd_floor *f, point p) {
-    return cell_under(f->cells, f->size, to_vec(p)).region;
+    return cell_under(f->ground, to_vec(p)).region;
 }
 
 /* The part of a box that lies on the raster. If there is none, it is a line on the rim. */
 static inline bounds on_raster(const crowd_floor *f, bounds box) {
-    double width = (f->size.columns - 1.0) / CELLS_A_METRE;
-    double height = (f->size.rows - 1.0) / CELLS_A_METRE;
+    double width = (f->ground.columns - 1.0) / CELLS_A_METRE;
+    double height = (f->ground.rows - 1.0) / CELLS_A_METRE;
     return (bounds){
         {lesser(greater(box.low.x, 0), width), lesser(greater(box.low.y, 0), height)},
         {lesser(greater(box.high.x, 0), width), lesser(greater(box.high.y, 0), height)}};

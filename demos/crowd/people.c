@@ -13,8 +13,7 @@ static point point_in(bounds box, double across, double up) {
 /* The region of a point of an area if a body can stand there, and else NO_REGION. */
 static int standing_region(const crowd_floor *f, const shape *place, point p) {
     int here = region_at(f, p);
-    int fits =
-        !f->extents.at[here].pocket && clearance_at(f->cells, f->size, to_vec(p)) >= f->radius;
+    int fits = !f->extents.at[here].pocket && clearance_at(f->ground, to_vec(p)) >= f->radius;
     return fits && shape_contains(place, p) ? here : NO_REGION;
 }
 
@@ -112,8 +111,8 @@ static int by_band(const void *first, const void *second) {
 vec *people_place(loader *l, const crowd_scene *scene, const crowd_floor *f, abm_u64 seed) {
     placer p = {f, seed, NEW(l, vec, scene->people), 0, NULL, 0, 1.41 * f->radius};
     double squares_a_cell = 1 / (p.side * CELLS_A_METRE);
-    p.columns = (int)(f->size.columns * squares_a_cell) + 3;
-    p.occupant = NEW(l, int, p.columns *((int)(f->size.rows * squares_a_cell) + 3));
+    p.columns = (int)(f->ground.columns * squares_a_cell) + 3;
+    p.occupant = NEW(l, int, p.columns *((int)(f->ground.rows * squares_a_cell) + 3));
     for (int i = 0; i < scene->parties.count; i++) place_party(l, &p, scene, &scene->parties.at[i]);
     loader_release(l, p.occupant);
     vec *party = p.places;

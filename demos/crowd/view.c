@@ -69,9 +69,9 @@ static void draw_floor(demo *d, const map *m) {
 
 static void colour_regions(void *user, int64_t y, canvas_colour *colours) {
     const crowd_floor *f = user;
-    const floor_cell *row = f->cells + (f->size.rows - 1 - y) * f->size.columns;
-    for (int x = 0; x < f->size.columns; x++) {
-        int label = row[x].region;
+    int row = f->ground.rows - 1 - (int)y;
+    for (int x = 0; x < f->ground.columns; x++) {
+        int label = raster_cell(f->ground, x, row)->region;
         canvas_colour tint =
             canvas_shade(label % 2 ? CANVAS_SAND : CANVAS_GRASS, 0.1 + label * 3 % 7 * 0.07);
         colours[x] = label == NO_REGION ? CANVAS_PAPER : tint;
@@ -99,7 +99,7 @@ static void draw_portals(const map *m, int all) {
 
 static void draw_goals(const map *m) {
     const crowd_floor *f = &m->venue->floor;
-    for (int a = 0; a < f->size.areas; a++)
+    for (int a = 0; a < m->venue->scene.areas.count; a++)
         for (int i = 0; i < f->areas[a].count && m->hue[a]; i++)
             draw_edge(m, to_edge(f->segments.at[f->areas[a].first + i]), 2,
                       canvas_hue(m->hue[a] - 1));
@@ -135,8 +135,8 @@ static void draw_map(demo *d, const crowd_view *view, canvas *c, canvas_box box)
         if (g->kind == GOTO && !hue[g->area]) hue[g->area] = ++hues;
     canvas_box legend = {box.x, box.y + box.height - 34, box.width, 34};
     box.height -= legend.height;
-    box = canvas_fit(box, f->size.columns, f->size.rows);
-    double cell = box.width / f->size.columns;
+    box = canvas_fit(box, f->ground.columns, f->ground.rows);
+    double cell = box.width / f->ground.columns;
     map m = {c,
              view->venue,
              cell * CELLS_A_METRE,
@@ -146,7 +146,7 @@ static void draw_map(demo *d, const crowd_view *view, canvas *c, canvas_box box)
     draw_legend(&m, view->colouring, legend);
     canvas_clip(c, box);
     if (!view->shows_regions) draw_floor(d, &m);
-    else canvas_grid_rows(c, box, f->size.columns, f->size.rows, colour_regions, (void *)f);
+    else canvas_grid_rows(c, box, f->ground.columns, f->ground.rows, colour_regions, (void *)f);
     draw_goals(&m), draw_portals(&m, view->shows_regions);
     for (int i = 0; i < f->walls.count; i++) draw_edge(&m, f->walls.at[i], 1.5, CANVAS_INK);
     pedestrian p;
