@@ -33,11 +33,13 @@ stage_aarch64() {
         test TEST="$PORTABLE"
 }
 
+# MinGW's own isnan sets off -Wfloat-conversion.
 stage_windows() {
     export WINEPREFIX=$OUT_PATH/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
     mkdir -p "$WINEPREFIX" && wineserver -p && trap 'wineserver -k' EXIT
     wineboot --init
-    HASH_WAYS=1 build_in windows CC=x86_64-w64-mingw32-gcc CFLAGS="-O2 $STRICT" RUNNER=wine \
+    HASH_WAYS=1 build_in windows CC=x86_64-w64-mingw32-gcc RUNNER=wine \
+        CFLAGS="-O2 $STRICT -Wno-float-conversion" \
         test TEST="$PORTABLE"
     with_gcc "$OUT/gcc/life"
     BUILD=$OUT/windows EXE=.exe RUNNER=wine NATIVE=$OUT_PATH/gcc sh .ci/windows.sh 2>&1 |
