@@ -144,7 +144,10 @@ static inline vec follow_route(const world *w, pedestrian *me, abm_view here) {
     int onward = o.first.straight && vec_dot(vec_from(o.first.at, o.second), across) > past;
     if (onward) return vec_from(place_of(me), o.second);
     vec aim = vec_from(place_of(me), o.first.at);
-    return vec_size(aim) < 2 * past ? vec_plus(aim, across, past) : aim;
+    float to_go = vec_size(aim), beyond = -vec_dot(aim, across);
+    /* The cells beside a wall have no region, and so cannot tell me that I am through. */
+    if (beyond > 0.08f && to_go < 0.5f) me->region = me->beyond;
+    return to_go < 2 * past || beyond > 0 ? vec_plus(aim, across, past) : aim;
 }
 
 ABM_END
