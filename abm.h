@@ -50,7 +50,7 @@ TYPES
      rows     A plain list that can be sorted.                    abm_make_rows    ABM_ROW_RULE
 
    An agent's position is its fields x, y and z, as many as its world has axes: ints on places, and
-   floats in continuous space. Agents need not have a position.
+   floats in continuous space, which may lie over a grid. Agents need not have a position.
 
    If every field of a grid is an abm_bits, it holds a bit a place, and a rule works on 64 places of
    a row at once with & | ^ ~. Offsets and edges work as ever, at any width, with a reach of 1. The
@@ -77,7 +77,8 @@ RULES
      ABM_GRID(name, T)          A grid around me: T_at(name, dx, dy), T_at3(name, dx, dy, dz).
                                 For a place rule it must have the size of the rule's own grid.
      ABM_READS(name, T)         Any table, by key: T_get(name, key), abm_has(name, key). A key is a
-                                row's number, an agent's id or a place's row-major index.
+                                row's number, an agent's id or a place's row-major index. The list
+                                abm_all(name) has them all.
      ABM_NEAR(name, T)          Agents around me: the lists abm_near(name), abm_on(name, dx, dy).
      ABM_GROUP(name, T, field)  Agents or rows by an integer field: the list abm_group(name, value).
      ABM_ADDS(name, T, field)   abm_add(name, key, amount) adds to that field when the rule ends.
@@ -100,6 +101,20 @@ RULES
    A clause finds its table by type. If there are several, it takes the one with the clause's name,
    else the first in abm_call.with, else the rule's own. T_get works on each clause's table, and
    T_at on each one's that is a grid. A place rule reads its own grid through `here`.
+
+   A rule may call these, and functions of its own:
+
+     me       abm_id, abm_index, abm_step; abm_x, abm_y, abm_z. Each takes `here`.
+     grids    T_at(grid, dx, dy), abm_place(grid, dx, dy) for its key, abm_size(grid, axis).
+              Beyond a fixed edge are zeros. A place rule looks no farther than the grid's reach.
+     tables   T_get(name, key), abm_has(name, key), abm_total(name)
+     lists    abm_neighbours, abm_near, abm_on, abm_group, abm_all; abm_length(list), and
+              abm_pick(list, draw), the key of a random member or ABM_NOBODY
+     draws    abm_uniform, abm_normal, abm_exponential and abm_random take (here, draw);
+              abm_below also takes n, abm_poisson a mean, and abm_binomial n and p
+     floats   abm_min, abm_max, abm_clamp, abm_abs, abm_floor, abm_sqrt, abm_sin, abm_cos,
+              abm_atan2, abm_exp, abm_log, abm_pow, ABM_PI
+     ints     abm_imin, abm_imax, abm_iabs, abm_popcount
 
 LISTS
 
@@ -161,8 +176,8 @@ SWITCHES
    fails, naming the rule, the agent or place and the step, at a read beyond the reach, a move out
    of the world, an unknown key, a write past an array field or to an unlisted field, or a NaN.
 
-   The environment sets defaults: ABM_DEVICE, ABM_VECTOR, ABM_FUSE and ABM_KERNEL_PATH (see
-   abm_desc). OpenCL needs the model's .cl file and kernels/abm_*.cl. They are sought in
+   The environment sets defaults: ABM_DEVICE, ABM_THREADS, ABM_VECTOR, ABM_FUSE and ABM_KERNEL_PATH
+   (see abm_desc). OpenCL needs the model's .cl file and kernels/abm_*.cl. They are sought in
    abm_desc.sources, the kernel path, the program's folder, its kernels, ../kernels and
    ../share/abm/kernels, ABM_KERNEL_DIR, and last where the compiler found the model and abm.h.
    The driver gets only the file that holds a rule, with each line `#include "NAME.cl"` spliced in.
@@ -170,11 +185,16 @@ SWITCHES
 
 PITFALLS
 
+   - Try a new model with -DABM_CHECKED. Without it, a read beyond the reach gives garbage.
+   - A failed call prints nothing. Check abm_error at the end, or set abm_desc.on_error.
+   - abm_call.steps = 0 means once, and abm_manage_all is not called between steps.
    - Write 0.5f. With 0.5 the sum is done in doubles: slowly, and not on every device.
-   - Use abm_sin, abm_sqrt and their kin. libm's differ between devices and stop vectorising.
-   - rand(), globals, recursion and C's headers do not exist on a device. Use draws and params.
+   - Use abm_sin, abm_iabs and their kin. libm's differ between devices and stop vectorising.
+   - rand(), globals, recursion and C's headers do not exist on a device. Use draws and params,
+     and for a constant table `ABM_CONSTANT int dx[4] = {1, 0, -1, 0};`.
    - `long`, `char`, `bool` and `size_t` differ between targets. Use abm_i64, abm_u8 and so on.
-   - OpenCL reserves words such as half, local, global, kernel, constant, step, distance and length.
+   - OpenCL reserves half, local, global, kernel, constant and private. A type or a helper also
+     cannot have the name of one of its functions, such as distance, length, step, mix or rotate.
    - Rebuild after editing a .cl file. A changed type is caught; a changed body only by abm_compare.
    - Two draws with one draw number are the same number.
    - T_get(here, key) may see a half-done step. To read your own table by key, use ABM_READS.
@@ -183,7 +203,7 @@ PITFALLS
      array declares it `ABM_GLOBAL const T *`.
    - gcc gives a pair rule only 16-byte vectors if it uses an 8-bit field. Use an int there.
    - To see whether a rule vectorised, build with -fopt-info-vec (gcc) or -Rpass=loop-vectorize.
-   - To debug, call printf in a rule, or build with -O0 -g, use one thread and break on its line.
+   - To debug, call printf in a rule, or build with -O0 -g, set ABM_THREADS=1 and break on its line.
 
 LIMITS
 
@@ -285,9 +305,11 @@ SECTIONS
 #define ABM__GNU 1
 #define ABM__UNUSED __attribute__((unused))
 #define ABM__FLAT __attribute__((flatten))
+#define ABM__PREFETCH(address) __builtin_prefetch(address, 1)
 #else
 #define ABM__UNUSED
 #define ABM__FLAT
+#define ABM__PREFETCH(address) (void)(address)
 #endif
 
 /* One copy of a loop for each instruction set. The first is SSE2 on x86-64 and NEON on aarch64.
@@ -343,6 +365,7 @@ typedef uint64_t abm_bits; /* 64 places of a row, a bit each */
 #define ABM_NOBODY (~(abm_u64)0) /* the key of no agent, row or place */
 #define ABM_PI 3.14159265f
 #define ABM_GLOBAL /* `global` on a device, where ABM_ON_DEVICE is also defined */
+#define ABM_CONSTANT ABM__UNUSED static const /* for a constant or a table outside any function */
 #define ABM__FN ABM__UNUSED static inline
 
 /* Adds, and gives the old value. Sequentially consistent. */
@@ -398,6 +421,7 @@ ABM__FN float abm_max(float a, float b) { return b > a ? b : a; }
 ABM__FN float abm_clamp(float x, float low, float high) { return abm_min(abm_max(x, low), high); }
 ABM__FN int abm_imin(int a, int b) { return b < a ? b : a; }
 ABM__FN int abm_imax(int a, int b) { return b > a ? b : a; }
+ABM__FN int abm_iabs(int x) { return x < 0 ? -x : x; }
 ABM__FN float abm_abs(float x) { return abm__bits_float(abm__float_bits(x) & 0x7fffffffu); }
 
 ABM__FN float abm_floor(float x) {
@@ -529,7 +553,7 @@ enum { ABM__IDS, ABM__FLAGS, ABM__CLAIMED, ABM__LITTER, ABM__GOAL, ABM__X, ABM__
        ABM__FAULT, ABM__EXTRAS };
 
 enum { ABM__BEYOND_REACH = 1, ABM__LEFT_WORLD, ABM__UNKNOWN_KEY, ABM__OVERRUN, ABM__BAD_INDEX,
-       ABM__NAN, ABM__UNLISTED, ABM__OWN_KEY };
+       ABM__NAN, ABM__UNLISTED, ABM__OWN_KEY, ABM__WRONG_TYPE, ABM__WRONG_VIEW };
 
 /* A table's geometry, laid out alike on the host and the device. A slot is an index into columns.
  */
@@ -554,6 +578,7 @@ typedef struct abm__shape {
     float low[3], extent[3], density[3]; /* the world, and cells or places a unit of length */
     float radius, margin; /* margin is the radius, with room for rounding */
     int is_here;      /* the rule's own table, which may be half-way through the step */
+abm_u32 tag;      /* of the table's type, for checked mode */
 } abm__shape;
 
 typedef struct abm__source {
@@ -609,6 +634,25 @@ ABM__FN int abm__check(abm_view view, int holds, int kind, abm_u64 detail) {
     if (!ABM__CHECKED || holds) return 1;
     abm__fault(view.source->extra[ABM__FAULT], kind, view.self.id, detail);
     return 0;
+}
+
+/* Tells types apart by their size and their name's length and ends, which a device can also see. */
+ABM__FN abm_u32 abm__tag(size_t size, size_t length, int first, int last) {
+    return (((abm_u32)size * 64 + (abm_u32)length) * 256 + (abm_u8)first) * 256 + (abm_u8)last;
+}
+
+ABM__FN int abm__holds_type(abm_view view, abm_u32 tag) {
+    return abm__check(view, view.source->shape.tag == tag, ABM__WRONG_TYPE, 0);
+}
+
+ABM__FN int abm__is_grid_of(abm_view view, abm_u32 tag) {
+    return abm__holds_type(view, tag) &&
+           abm__check(view, view.source->shape.role == ABM__PLACE, ABM__WRONG_VIEW, 0);
+}
+
+/* Whether the view's clause has given it an array that a function needs. */
+ABM__FN int abm__offers(abm_view view, int extra) {
+    return abm__check(view, view.source->extra[extra] != 0, ABM__WRONG_VIEW, 0);
 }
 
 /* My key: an agent's id, a row's number or a place's row-major index. */
@@ -799,6 +843,7 @@ ABM__FN void abm__spawn(abm_view here, int children) {
 
 /* Asks for the amount that `key` holds; see ABM_CLAIMS. My last claim before managing counts. */
 ABM__FN void abm_claim(abm_view claims, abm_u64 key) {
+    if (!abm__offers(claims, ABM__CLAIMED)) return;
     if (ABM__CHECKED) abm__slot_of(claims, key);
     abm__u64s(claims.source->extra[ABM__CLAIMED])[claims.self.slot] = key;
     abm__request(claims, ABM__CLAIM);
@@ -806,6 +851,7 @@ ABM__FN void abm_claim(abm_view claims, abm_u64 key) {
 
 /* Integer totals do not depend on who comes first. Two words, as 64-bit atomics are optional. */
 ABM__FN void abm__add(abm_view adds, abm_u64 key, abm_i64 whole, float fraction) {
+    if (!abm__offers(adds, ABM__TOTALS)) return;
     abm_i64 slot = abm__slot_of(adds, key);
     if (slot == adds.source->shape.nowhere) return;
     float scaled = fraction == fraction ? abm_clamp(fraction * 4294967296.0f, -9e18f, 9e18f) : 0;
@@ -956,7 +1002,8 @@ ABM__FN abm_pair abm__pair(const abm__shape *shape, abm__point me, abm__point ot
 
 ABM__FN int abm__in_radius(const abm__shape *shape, int role, abm_pair pair) {
     if (role == ABM__FLOATER) return pair.d2 <= shape->radius * shape->radius;
-    return abm_max(abm_max(abm_abs(pair.dx), abm_abs(pair.dy)), abm_abs(pair.dz)) <= shape->radius;
+    return (abm_abs(pair.dx) <= shape->radius) & (abm_abs(pair.dy) <= shape->radius) &
+           ((pair.dz == 0) | (abm_abs(pair.dz) <= shape->radius));
 }
 
 /* The k nearest are those closer than `d2`, and the first `ties` of those just that far. */
@@ -1048,21 +1095,30 @@ typedef struct abm_list {
     abm__box box;
     abm__run run;
     abm__limit limit;
-    int kind, next_run, inside;
+    int kind, next_run, inside, is_whole;
 } abm_list;
 
 ABM__FN abm_list abm__list(abm_view view, int kind) {
     abm__span none = {0, 0, 0, 0};
-    abm_list list = {0, 0, 0, 0, 0, view, 0, {none, none, none}, {0, 0}, {0, 0}, kind, 0, 0};
+    abm_list list = {0, 0, 0, 0, 0, view, 0, {none, none, none}, {0, 0}, {0, 0}, kind, 0, 0, 0};
     return list;
 }
 
 ABM__FN abm_list abm__members(abm_view view, abm_u64 key) {
     const abm__shape *shape = &view.source->shape;
     abm_list list = abm__list(view, ABM__MEMBERS);
-    if (key > shape->span) return list;
+    if (!abm__offers(view, ABM__STARTS) || key > shape->span) return list;
     list.run.begin = abm__rank_of(view.source, key);
     list.run.end = key == shape->span ? (abm_u32)shape->count : abm__rank_of(view.source, key + 1);
+    return list;
+}
+
+/* Every member of a clause's table, myself included, in the order of abm_read. */
+ABM__FN abm_list abm_all(abm_view view) {
+    abm_list list = abm__list(view, ABM__MEMBERS);
+    if (abm__check(view, !view.source->shape.is_here, ABM__OWN_KEY, 0))
+        list.run.end = (abm_u32)view.source->shape.count;
+    list.is_whole = 1;
     return list;
 }
 
@@ -1080,6 +1136,7 @@ ABM__FN abm_list abm_on(abm_view agents, int dx, int dy) { return abm_on3(agents
 
 /* The other agents within the call's radius, or the nearest of them. Needs ABM_NEAR. */
 ABM__FN abm_list abm_near(abm_view agents) {
+    if (!abm__offers(agents, ABM__STARTS)) return abm__list(agents, ABM__MEMBERS);
     abm_list list = abm__list(agents, ABM__NEARBY);
     list.box = abm__box_of(&agents.source->shape, agents.self.at, agents.self.at);
     list.limit = abm__limit_of(agents.source, agents.self.slot);
@@ -1090,7 +1147,8 @@ ABM__FN abm_list abm_near(abm_view agents) {
  * does not wrap. `grid` is `here` in a place rule, or comes from ABM_GRID. */
 ABM__FN abm_list abm_neighbours(abm_view grid) {
     abm_list list = abm__list(grid, ABM__ADJACENT);
-    list.run.end = (abm_u32)grid.source->shape.neighbours;
+    if (abm__check(grid, grid.source->shape.role == ABM__PLACE, ABM__WRONG_VIEW, 0))
+        list.run.end = (abm_u32)grid.source->shape.neighbours;
     return list;
 }
 
@@ -1119,7 +1177,12 @@ ABM__FN int abm__next_place(abm_list *list) {
 ABM__FN int abm__next_member(abm_list *list) {
     const abm__source *source = list->view.source;
     if (list->run.begin >= list->run.end) return 0;
-    list->slot = abm__u32s(source->extra[ABM__ORDER])[list->run.begin++];
+    abm_u32 rank = list->run.begin++;
+    if (list->is_whole && source->shape.role == ABM__PLACE) {
+        list->id = rank, list->slot = abm__find(&source->shape, source->extra[ABM__IDS], rank);
+        return 1;
+    }
+    list->slot = list->is_whole ? rank : abm__u32s(source->extra[ABM__ORDER])[rank];
     list->id = source->shape.role == ABM__ROW ? (abm_u64)list->slot
                                               : abm__u64s(source->extra[ABM__IDS])[list->slot];
     return 1;
@@ -1147,7 +1210,7 @@ ABM__FN int abm__next(abm_list *list) {
     return list->kind == ABM__NEARBY ? abm__next_nearby(list) : abm__next_member(list);
 }
 
-/* How many members a list has. For abm_on and abm_group this takes constant time. */
+/* How many members a list has. For abm_all, abm_on and abm_group this takes constant time. */
 ABM__FN int abm_length(abm_list list) {
     int count = 0;
     if (list.kind == ABM__MEMBERS) return (int)(list.run.end - list.run.begin);
@@ -1187,7 +1250,8 @@ ABM_END
 /* A `break` leaves `inside` set, which ends the outer loop too. */
 #define ABM_EACH(T, name, list) \
     for (abm_list name##_at = list; \
-         !name##_at.inside && (name##_at.inside = abm__next(&name##_at));) \
+         !name##_at.inside && (!ABM__CHECKED || abm__holds_type(name##_at.view, T##__tag())) && \
+         (name##_at.inside = abm__next(&name##_at));) \
         for (T name = T##__load(name##_at.view.source, name##_at.slot); name##_at.inside; \
              name##_at.inside = 0, (void)name)
 
@@ -1243,6 +1307,8 @@ typedef struct abm_type {
     for (int e = 0; e < (n); e++) \
         if (mask >> k & 1) ABM__COLUMN(T, to->column)[slot + e * to->shape.stride] = me->f[e]; \
     k++;
+#define ABM__EXPECT_STORE(T, f) ABM__PREFETCH(ABM__COLUMN(T, to->column) + slot), k++;
+#define ABM__EXPECT_STORE_ARRAY(T, f, n) k++;
 #define ABM__AUDIT_VALUE(f) \
     abm__check(here, !(me->f != me->f), ABM__NAN, (abm_u64)k); \
     abm__check(here, (mask >> k & 1) || me->f == old->f, ABM__UNLISTED, (abm_u64)k);
@@ -1311,12 +1377,26 @@ typedef struct abm_type {
         T value; \
         FIELDS(ABM__FROM_LANE) return value; \
     } \
+    ABM__FN void T##__expect_store(const abm__source *to ABM__UNUSED, abm_i64 slot ABM__UNUSED) { \
+        int k ABM__UNUSED = 0; \
+        FIELDS(ABM__EXPECT_STORE) \
+    } \
     ABM__FN void T##__to_lane(T##__lanes *lanes, int lane, T value) { FIELDS(ABM__TO_LANE) } \
+    ABM__FN abm_u32 T##__tag(void) { \
+        return abm__tag(sizeof(T), sizeof #T - 1, #T[0], #T[sizeof #T - 2]); \
+    } \
+    ABM__FN T T##__none(void) { \
+        T value; \
+        memset(&value, 0, sizeof value); \
+        return value; \
+    } \
     ABM__FN T T##_at3(abm_view grid, int dx, int dy, int dz) { \
+        if (ABM__CHECKED && !abm__is_grid_of(grid, T##__tag())) return T##__none(); \
         return T##__load(grid.source, abm__slot_at(grid, dx, dy, dz)); \
     } \
     ABM__FN T T##_at(abm_view grid, int dx, int dy) { return T##_at3(grid, dx, dy, 0); } \
     ABM__FN T T##_get(abm_view view, abm_u64 key) { \
+        if (ABM__CHECKED && !abm__holds_type(view, T##__tag())) return T##__none(); \
         return T##__load(view.source, abm__slot_of(view, key)); \
     } \
     ABM__FN int T##__describe(abm__field *fields) { \
@@ -1536,11 +1616,16 @@ typedef struct abm__block {
         int ties[ABM__LANES], skip[ABM__LANES]; \
         abm_u64 ids[ABM__LANES]; \
         memset(&sums, 0, sizeof sums); \
+        ABM__LANE_LOOP for (int lane = 0; lane < ABM__LANES; lane++) { \
+            T##__to_lane(&mine, lane, T##__load(&own, (abm_i64)block.first + lane)); \
+            skip[lane] = block.own_kind ? block.first + (lane < block.count ? lane : 0) : -1; \
+        } \
+        ABM__ROLLED for (int lane = block.count; lane < ABM__LANES; lane++) \
+            T##__to_lane(&mine, lane, T##__from_lane(&mine, 0)); /* spare lanes repeat the first */ \
         ABM__ROLLED for (int lane = 0; lane < ABM__LANES; lane++) { \
-            int k = lane < block.count ? lane : 0; /* spare lanes repeat the first */ \
-            T##__to_lane(&mine, lane, T##__load(&own, block.first + k)); \
+            int k = lane < block.count ? lane : 0; \
+            S##__expect_store(&out, order[k]); \
             ids[lane] = abm__u64s(own.extra[ABM__IDS])[order[k]]; \
-            skip[lane] = block.own_kind ? block.first + k : -1; \
             if (!plain) limit[lane] = abm__limit_of(&others, order[k]).d2; \
             if (!plain) ties[lane] = abm__limit_of(&others, order[k]).ties; \
         } \
@@ -1661,7 +1746,7 @@ typedef struct abm_desc {
      * "opencl:N", or a list "opencl:0,opencl:1" to cut places over. Default: ABM_DEVICE, or "auto".
      * Under MPI the ranks of a node share out the list, or for "opencl" the node's devices. */
     const char *device;
-    int threads;        /* default: the cores that the process may use */
+    int threads;        /* default: ABM_THREADS, or the cores that the process may use */
     const char *vector; /* at most "base", "avx2" or "avx512". Default: ABM_VECTOR, or the widest */
     int fuse; /* most steps to fuse; 1 for none. Default: ABM_FUSE, or as the cache suits */
     const char *kernel_path;        /* folders, separated as in PATH. Default: ABM_KERNEL_PATH */
@@ -1763,7 +1848,7 @@ typedef struct abm_agents_desc {
     abm_spread spread;
     const abm_rule *init; /* then run on them; it may set positions, which hold at once */
     const void *params;   /* for `init` */
-    abm_table *places;    /* the grid they are on. Or continuous space: */
+    abm_table *places;    /* the grid they are on or, with float positions, roam over. Or: */
     float low[3], size[3];
     abm_edge edge[3]; /* ABM_FIXED or ABM_WRAP */
     abm_i64 reserve;  /* up to this many, steps after the first allocate nothing on the CPU path */
@@ -2849,6 +2934,9 @@ typedef struct abm__program {
     char *key;         /* or else the user's file name or source */
     abm__cl_program handle;
     abm__kernel *kernels;
+    /* Records for the runtime's passes follow, so that none fails for memory in the midst of a
+     * call. */
+    int records, records_used;
 } abm__program;
 
 /* Working memory that algorithms share. None of it lasts from one call to the next. */
@@ -3131,7 +3219,7 @@ static void abm__free_program(abm_sim *sim, abm__program *program) {
         if (kernel->constants) sim->cl->ReleaseMemObject(kernel->constants);
         sim->cl->ReleaseKernel(kernel->handle);
         abm__release(sim, kernel->sent);
-        abm__release(sim, kernel);
+        if (!program->records) abm__release(sim, kernel);
     }
     if (program->handle) sim->cl->ReleaseProgram(program->handle);
     abm__release(sim, program->key);
@@ -3149,8 +3237,13 @@ static abm__program *abm__find_program(abm__device *device, const void *owner, c
 static abm__program *abm__build(abm__device *device, const void *owner, const char *key,
                                 abm__text *source, const char *what) {
     abm_sim *sim = device->sim;
-    abm__program *program =
-        source->status ? NULL : (abm__program *)abm__allocate(sim, sizeof *program);
+    int records = 0;
+    for (const char *at = source->data; !source->status && (at = strstr(at, "_PASS(abm__")) != NULL;
+         at++)
+        records++;
+    size_t size = sizeof(abm__program) + (size_t)records * sizeof(abm__kernel);
+    abm__program *program = source->status ? NULL : (abm__program *)abm__allocate(sim, size);
+    if (program) program->records = records;
     if (program && (program->key = abm__keep_text(sim, key)) != NULL &&
         !abm__compile(device, program, source->data, what)) {
         program->owner = owner, program->next = device->programs;
@@ -3170,7 +3263,8 @@ static abm__kernel *abm__kernel_in(abm__device *device, abm__program *program, c
     if (!program) return NULL;
     for (abm__kernel *kernel = program->kernels; kernel; kernel = kernel->next)
         if (!strcmp(kernel->name, name)) return kernel;
-    abm__kernel *kernel = (abm__kernel *)abm__allocate(sim, sizeof *kernel);
+    abm__kernel *kernel = program->records ? (abm__kernel *)(program + 1) + program->records_used
+                                           : (abm__kernel *)abm__allocate(sim, sizeof *kernel);
     if (kernel && !abm__keep_name(sim, kernel->name, name)) {
         kernel->handle = sim->cl->CreateKernel(program->handle, name, &code);
         if (code == ABM__CL_INVALID_KERNEL_NAME)
@@ -3178,12 +3272,12 @@ static abm__kernel *abm__kernel_in(abm__device *device, abm__program *program, c
         else if (!abm__cl_status(device, code, "CreateKernel") &&
                  !ABM__CL(device, GetKernelWorkGroupInfo, kernel->handle, device->driver.id,
                           ABM__CL_KERNEL_WORK_GROUP_SIZE, sizeof(size_t), &kernel->group, NULL)) {
-            kernel->next = program->kernels;
+            kernel->next = program->kernels, program->records_used++;
             return program->kernels = kernel;
         }
         if (kernel->handle) sim->cl->ReleaseKernel(kernel->handle);
     }
-    abm__release(sim, kernel);
+    if (!program->records) abm__release(sim, kernel);
     return NULL;
 }
 
@@ -3676,6 +3770,7 @@ typedef struct abm__numbers {
 typedef struct abm__args {
     abm__numbers given;
     ABM_GLOBAL void *array[ABM__ARRAYS];
+    int vector; /* the CPU path's instruction set */
 } abm__args;
 )
 // clang-format on
@@ -3696,6 +3791,24 @@ typedef struct abm__pass {
     } \
     static const abm__pass name = {#name, name##_loop, cost}; \
     static inline void name##_item(const abm__args *p, abm_i64 i ABM__UNUSED)
+
+/* A pass without branches or atomics, which gets a vector loop for each instruction set. */
+#define ABM__WIDE_PASS(name, cost) \
+    static inline void name##_item(const abm__args *p, abm_i64 i); \
+    static inline void name##__loop(const void *args, const void *range) { \
+        const abm__args p = *(const abm__args *)args; \
+        const abm_i64 first = ((const abm_i64 *)range)[0], end = ((const abm_i64 *)range)[1]; \
+        ABM_VECTORISE \
+        for (abm_i64 i = first; i < end; i++) name##_item(&p, i); \
+    } \
+    ABM__CLONES(name) \
+    static void name##_loop(const void *args, abm_i64 first, abm_i64 end) { \
+        static const abm__loop loops[] = ABM__LOOPS(name); \
+        const abm_i64 range[2] = {first, end}; \
+        loops[((const abm__args *)args)->vector](args, range); \
+    } \
+    static const abm__pass name = {#name, name##_loop, cost}; \
+    static inline void name##_item(const abm__args *p, abm_i64 i)
 
 static void abm__print_passes(abm__text *out); /* every section's, once they are all defined */
 
@@ -3728,7 +3841,7 @@ static abm_status abm__run_pass(abm__device *device, const abm__pass *pass, abm_
                                 abm_i64 end, const abm__shape *shape, abm_buffer *const *arrays,
                                 const abm_i64 *numbers) {
     ABM__ZEROED(abm__args, args);
-    args.given.first = first, args.given.end = end;
+    args.given.first = first, args.given.end = end, args.vector = device->sim->vector;
     memcpy(args.given.number, numbers, sizeof args.given.number);
     if (shape) args.given.shape = *shape;
     for (int k = 0; k < ABM__ARRAYS; k++) args.array[k] = abm__handle(arrays[k]);
@@ -3810,6 +3923,7 @@ typedef struct abm__round {
 } abm__round;
 
 struct abm_table {
+    abm_u32 tag;
     abm_sim *sim;
     abm_table *next;
     char name[ABM__NAME];
@@ -3888,6 +4002,8 @@ static abm_status abm__new_table(abm_sim *sim, abm_table **made, const abm_type 
     abm_table *table = *made = (abm_table *)abm__allocate(sim, sizeof *table);
     if (!table) return ABM_NO_MEMORY;
     table->sim = sim, table->type = type, table->role = role, table->scheme = scheme;
+    size_t letters = strlen(type->name);
+    table->tag = abm__tag(type->size, letters, type->name[0], type->name[letters - 1]);
     table->slabs = (abm__slab *)abm__allocate(sim, (size_t)sim->device_count * sizeof(abm__slab));
     if (!table->slabs) return ABM_NO_MEMORY;
     table->slab_count = sim->device_count;
@@ -4011,7 +4127,9 @@ static abm_status abm__reserve(abm_table *table, abm_i64 count) {
                  "\"%s\" cannot hold %lld %ss: the limit is 2^31 - 2^16", table->name,
                  (long long)count, abm__noun(table));
     memset(larger.front, 0, sizeof larger.front), memset(larger.back, 0, sizeof larger.back);
-    larger.shape.stride = abm__round_up(capacity + 1, 64);
+    /* A pair rule reads whole blocks of lanes, up to the last agent and past it. */
+    abm_i64 spare = abm__is_agents(table) ? ABM__LANES : 1;
+    larger.shape.stride = abm__round_up(capacity + spare, 64);
     larger.shape.nowhere = larger.shape.stride - 1;
     abm_status status = abm__fill_larger(table, &larger);
     abm__slab *spent = status ? &larger : slab;
@@ -4019,7 +4137,7 @@ static abm_status abm__reserve(abm_table *table, abm_i64 count) {
     for (int k = 0; k < ABM__FIELDS; k++) abm__drop(&spent->back[k]);
     if (status) return status;
     for (int k = 0; k < ABM__FIELDS; k++) abm__drop(&table->totals[k]);
-    *slab = larger, table->capacity = larger.shape.nowhere;
+    *slab = larger, table->capacity = larger.shape.stride - spare;
     return ABM_OK;
 }
 
@@ -4419,6 +4537,7 @@ static void abm__bind_table(abm__source *source, const abm_table *table, int par
         source->extra[extra] = abm__handle(slab->front[ABM__HIDDEN + extra]);
     for (int axis = 0; abm__is_agents(table) && axis < slab->shape.dims; axis++)
         source->extra[ABM__X + axis] = source->column[table->position[axis]];
+    source->shape.tag = table->tag;
     source->extra[ABM__OFFSETS] = abm__handle(slab->offsets);
     source->extra[ABM__FAULT] = abm__handle(slab->device->fault);
 }
@@ -4612,7 +4731,11 @@ static abm_status abm__rule_kernel(abm__device *device, const abm__plan *plan,
         abm__print_rule_kernel(&source, plan);
         program = abm__build(device, rule, "", &source, rule->file);
     }
-    return (*kernel = abm__kernel_in(device, program, "abm__rule")) ? ABM_OK : abm__failure(sim);
+    const abm__clause *params = abm__clause_of(rule, ABM__PARAMS);
+    size_t constants = ABM__SOURCES * sizeof(abm__shape) + (params ? params->size : 0);
+    if (!(*kernel = abm__kernel_in(device, program, "abm__rule"))) return abm__failure(sim);
+    if (!(*kernel)->sent) (*kernel)->sent = (char *)abm__allocate(sim, constants);
+    return (*kernel)->sent ? ABM_OK : ABM_NO_MEMORY;
 }
 
 /* Shapes and params are sent only when they change, and the host does not wait for that. */
@@ -4630,8 +4753,6 @@ static abm_status abm__send_constants(abm__launch *launch) {
         if (s < ABM__OTHER ||
             (s == ABM__OTHER ? !!plan->rule->other : !!plan->targets[s - ABM__VIEWS].table))
             shapes[s] = launch->sources[s].shape;
-    if (!kernel->sent && !(kernel->sent = (char *)abm__allocate(device->sim, head + tail)))
-        return ABM_NO_MEMORY;
     if (!kernel->constants)
         kernel->constants = device->sim->cl->CreateBuffer(device->context, ABM__CL_MEM_READ_ONLY,
                                                           head + tail, NULL, &code);
@@ -4758,6 +4879,12 @@ static void abm__describe_fault(const abm__plan *plan, int kind, abm_u64 detail,
     if (kind == ABM__BAD_INDEX)
         snprintf(text, size, "uses the index %lld, which is out of bounds", number);
     if (kind == ABM__OWN_KEY) snprintf(text, size, "reads a key through `here`: use ABM_READS");
+    if (kind == ABM__WRONG_TYPE)
+        snprintf(text, size, "reads a table as the wrong type, in T_at, T_get or ABM_EACH");
+    if (kind == ABM__WRONG_VIEW)
+        snprintf(text, size,
+                 "passes `here` or the wrong clause's name to a function that needs "
+                 "ABM_GRID, ABM_NEAR, ABM_GROUP, ABM_ADDS or ABM_CLAIMS");
     if (kind == ABM__NAN) snprintf(text, size, "makes %s a NaN", field);
     if (kind == ABM__UNLISTED) snprintf(text, size, "writes %s, which no ABM_WRITES lists", field);
 }
@@ -5456,10 +5583,10 @@ ABM__SHARED(abm__sorts_text,
 /* The key of the cell that an agent is in. Arrays 0 to 2 are its coordinates. */
 ABM__FN int abm__cell_along(const abm__args *p, int axis, abm_i64 slot) {
     const abm__shape *shape = &p->given.shape;
-    if (axis >= shape->dims) return 0;
-    if (shape->role == ABM__WALKER) return abm__ints(p->array[axis])[slot];
-    float cell = (abm__floats(p->array[axis])[slot] - shape->low[axis]) * shape->density[axis];
-    return cell > 0 ? (int)abm_min(cell, (float)(shape->cells[axis] - 1)) : 0;
+    abm_u32 word = abm__u32s(p->array[axis])[slot], whole = 0u - (shape->role == ABM__WALKER);
+    float cell = (abm__bits_float(word & ~whole) - shape->low[axis]) * shape->density[axis];
+    int rounded = (int)abm_min(abm_max(0, cell), (float)(shape->cells[axis] - 1));
+    return abm_imin(rounded + (int)(word & whole), shape->cells[axis] - 1);
 }
 
 /* A member's key, from 0: that of its cell if `scalar` is -1, and else of its field in array 0. */
@@ -5478,6 +5605,15 @@ ABM__PASS(abm__make_items, 2) {
     ABM__NUMBER(2, int, shift);
     abm_u32 slot = shift ? (abm_u32)items[i] : (abm_u32)i;
     items[i] = abm__key_of(p, slot) >> shift << 32 | slot;
+}
+
+/* The low halves of cells' keys. */
+ABM__WIDE_PASS(abm__make_cell_items, 0.5) {
+    const int *cells = p->given.shape.cells;
+    abm_u32 row =
+        (abm_u32)abm__cell_along(p, 1, i) + (abm_u32)cells[1] * (abm_u32)abm__cell_along(p, 2, i);
+    abm_u32 key = (abm_u32)abm__cell_along(p, 0, i) + (abm_u32)cells[0] * row;
+    abm__u64s(p->array[3])[i] = (abm_u64)key << 32 | (abm_u64)i;
 }
 
 ABM__PASS(abm__list_items, 0.5) {
@@ -5617,8 +5753,8 @@ static abm_status abm__sort_slots(abm_table *table, int k, const abm__shape *sha
     abm_buffer *y = slab->front[table->position[1]], *z = slab->front[table->position[2]];
     ABM__TRY(abm__reserve_sort(device, table->capacity));
     for (int shift = 0; shift == 0 || shift < bits; shift += 32) {
-        ABM__RUN(device, abm__make_items, 0, table->count, shape, (x, y, z, device->scratch.items),
-                 (scalar, least, shift));
+        ABM__RUN(device, *(by_cell && !shift ? &abm__make_cell_items : &abm__make_items), 0,
+                 table->count, shape, (x, y, z, device->scratch.items), (scalar, least, shift));
         ABM__TRY(abm__sort_items(device, table->count, abm_imin(bits - shift, 32)));
     }
     ABM__RUN(device, abm__list_items, 0, table->count, shape,
@@ -6638,17 +6774,41 @@ ABM_BEGIN
 ABM__SHARED(abm__positions_text,
 ABM__FN abm_u32 abm__outside(void) { return 0xffffffffu; }
 
+/* a / b rounded down, exactly, for b up to 2^30. Vectors divide only floats, so it takes two
+ * estimates that fall just short, and a correction. */
+ABM__FN int abm__quotient(int a, int b) {
+    float inverse = 0.999999f / (float)b;
+    int q = (int)((float)a * inverse);
+    q += (int)((float)(a - q * b) * inverse);
+    int rest = a - q * b;
+    return q + (rest >= b) - (rest < 0) - (rest < -b);
+}
+
+/* A walker's coordinate inside the grid, or -1. Without branches, as are the next three. */
 ABM__FN int abm__wrapped(const abm__args *p, int axis, abm_i64 slot) {
     const abm__shape *shape = &p->given.shape;
-    if (axis >= shape->dims) return 0;
-    return abm__fold(abm__ints(p->array[axis])[slot], shape->size[axis],
-                     shape->edge[axis] & ABM_WRAP);
+    int size = shape->size[axis], at = abm__ints(p->array[axis])[slot] & -(axis < shape->dims);
+    int turns = abm__quotient(at, size);
+    return (int)((abm_u32)at - (abm_u32)turns * (abm_u32)size) |
+           -((turns != 0) & (shape->edge[axis] != ABM_WRAP));
+}
+
+ABM__FN abm_u32 abm__key_in(const abm__shape *shape, int x, int y, int z) {
+    abm_u32 row = (abm_u32)(y & -(shape->dims > 1)) +
+                  (abm_u32)shape->size[1] * (abm_u32)(z & -(shape->dims > 2));
+    return (abm_u32)x + (abm_u32)shape->size[0] * row;
+}
+
+/* The key of the place that a walker is on. Its coordinates are the three arrays from `x`. */
+ABM__FN abm_u32 abm__home_of(const abm__args *p, int x, abm_i64 slot) {
+    return abm__key_in(&p->given.shape, abm__ints(p->array[x])[slot],
+                       abm__ints(p->array[x + 1])[slot], abm__ints(p->array[x + 2])[slot]);
 }
 
 /* The key of the place that a walker's coordinates stand for, or abm__outside(). */
 ABM__FN abm_u32 abm__place_of(const abm__args *p, abm_i64 slot) {
-    return (abm_u32)abm__place_key(&p->given.shape, abm__wrapped(p, 0, slot),
-                                   abm__wrapped(p, 1, slot), abm__wrapped(p, 2, slot));
+    int x = abm__wrapped(p, 0, slot), y = abm__wrapped(p, 1, slot), z = abm__wrapped(p, 2, slot);
+    return abm__key_in(&p->given.shape, x, y, z) | (0u - ((x | y | z) < 0));
 }
 
 ABM__FN void abm__go(const abm__args *p, abm_i64 slot, abm_u32 place) {
@@ -6681,39 +6841,42 @@ ABM__PASS(abm__occupy, 5) {
         abm__atomic_add(trouble + 1, 1u);
 }
 
-/* Gives whether it had to clamp. Rounding can wrap onto the far edge, which is the near one. */
-ABM__FN int abm__confine_along(const abm__args *p, int axis, abm_i64 slot) {
+/* A coordinate brought into the world. Rounding can wrap onto the far edge, which is the near one.
+ */
+ABM__FN float abm__confined(const abm__args *p, int axis, abm_i64 slot) {
     const abm__shape *shape = &p->given.shape;
-    if (axis >= shape->dims) return 0;
     float at = abm__floats(p->array[axis])[slot], low = shape->low[axis],
           extent = shape->extent[axis];
-    if (!(at < low || at >= low + extent)) return 0;
-    float wrapped = at - abm_floor((at - low) / extent) * extent,
-          held = abm_clamp(at, low, low + extent);
-    if (shape->edge[axis] == ABM_WRAP)
-        held = wrapped >= low && wrapped < low + extent ? wrapped : low;
-    abm__floats(p->array[axis])[slot] = held;
-    return shape->edge[axis] != ABM_WRAP && held != at;
+    float high = low + extent, wrapped = at - abm_floor((at - low) / extent) * extent;
+    wrapped = (wrapped >= low) & (wrapped < high) ? wrapped : low;
+    int wraps = (shape->edge[axis] == ABM_WRAP) & ((at < low) | (at >= high));
+    return wraps ? wrapped : abm_clamp(at, low, high);
 }
 
-ABM__PASS(abm__confine, 1) {
-    ABM__ARRAY(3, abm_u64, ids);
-    int clamped =
-        abm__confine_along(p, 0, i) + abm__confine_along(p, 1, i) + abm__confine_along(p, 2, i);
-    if (clamped && p->array[4]) abm__fault(p->array[4], ABM__LEFT_WORLD, ids[i], 0);
+ABM__WIDE_PASS(abm__confine, 0.5) {
+    abm__floats(p->array[0])[i] = abm__confined(p, 0, i);
+    if (p->given.shape.dims > 1) abm__floats(p->array[1])[i] = abm__confined(p, 1, i);
+    if (p->given.shape.dims > 2) abm__floats(p->array[2])[i] = abm__confined(p, 2, i);
+}
+
+/* For checked mode: reports an agent whose coordinates are beyond an edge that does not wrap. */
+ABM__PASS(abm__report_strays, 5) {
+    const abm__shape *shape = &p->given.shape;
+    int strays = shape->role == ABM__WALKER && abm__place_of(p, i) == abm__outside();
+    for (int axis = 0; shape->role == ABM__FLOATER && axis < shape->dims; axis++) {
+        float at = abm__floats(p->array[axis])[i], low = shape->low[axis];
+        strays |= shape->edge[axis] != ABM_WRAP && (at < low || at > low + shape->extent[axis]);
+    }
+    if (strays) abm__fault(p->array[4], ABM__LEFT_WORLD, abm__u64s(p->array[3])[i], 0);
 }
 
 /* Turns the coordinates that a rule wrote into a request. Arrays 3 to 5 are the present ones. */
-ABM__PASS(abm__note_moves, 2) {
-    ABM__ARRAY(6, abm_u8, flags); ABM__ARRAY(7, abm_u32, goals); ABM__ARRAY(8, abm_u64, ids);
-    const abm__shape *shape = &p->given.shape;
-    int x = abm__ints(p->array[3])[i], y = shape->dims > 1 ? abm__ints(p->array[4])[i] : 0;
-    int z = shape->dims > 2 ? abm__ints(p->array[5])[i] : 0;
-    abm_u32 goal = abm__place_of(p, i);
-    int stays = goal == (abm_u32)abm__place_key(shape, x, y, z), leaves = goal == abm__outside();
-    if (leaves && p->array[9]) abm__fault(p->array[9], ABM__LEFT_WORLD, ids[i], 0);
-    goals[i] = stays ? goals[i] : goal;
-    flags[i] = (abm_u8)(stays ? flags[i] : (flags[i] & ~ABM__MOVE) | (leaves ? 0 : ABM__MOVE));
+ABM__WIDE_PASS(abm__note_moves, 1) {
+    ABM__ARRAY(6, abm_u8, flags); ABM__ARRAY(7, abm_u32, goals);
+    abm_u32 goal = abm__place_of(p, i), asks = 0u - (goal != abm__home_of(p, 3, i));
+    abm_u32 request = goal == abm__outside() ? 0 : ABM__MOVE;
+    goals[i] ^= (goals[i] ^ goal) & asks;
+    flags[i] ^= (abm_u8)((flags[i] ^ request) & ABM__MOVE & asks);
 }
 
 /* Where a keyed permutation of the numbers below n takes i: a Feistel network, repeated until it
@@ -6812,11 +6975,11 @@ static abm_status abm__count_occupants(abm_table *grid) {
 
 static abm_status abm__confine_agents(abm_table *kind, abm_i64 first, abm_i64 end, int checked) {
     abm__device *device = kind->slabs->device;
-    if (kind->role == ABM__FLOATER && kind->slabs->shape.dims)
-        ABM__RUN(device, abm__confine, first, end, &kind->slabs->shape,
-                 (ABM__POSITION(kind), ABM__HIDDEN_COLUMN(kind, ABM__IDS),
-                  checked ? device->fault : NULL),
-                 (0));
+    if (kind->role != ABM__FLOATER || !kind->slabs->shape.dims) return ABM_OK;
+    if (checked)
+        ABM__RUN(device, abm__report_strays, first, end, &kind->slabs->shape,
+                 (ABM__POSITION(kind), ABM__HIDDEN_COLUMN(kind, ABM__IDS), device->fault), (0));
+    ABM__RUN(device, abm__confine, first, end, &kind->slabs->shape, (ABM__POSITION(kind)), (0));
     return ABM_OK;
 }
 
@@ -6944,7 +7107,7 @@ static abm_status abm__find_position(abm_table *kind) {
                      "%s needs the field F(%s, %s) for its position %s", kind->type->name,
                      kind->grid ? "int" : "float", names[axis],
                      kind->grid ? "on places" : "in continuous space");
-        kind->position[axis] = abm_imax(k, 0);
+        kind->position[axis] = k < 0 ? kind->position[0] : k; /* x stands in for a missing axis */
     }
     ABM__REQUIRE(kind->sim, abm__field_number(kind, "id") >= ABM__HIDDEN,
                  "%s cannot have a field named id: every agent has abm_id(here)", kind->type->name);
@@ -7030,11 +7193,29 @@ static abm_status abm__make_agents(abm_sim *sim, abm_table **made, const abm_typ
     return ABM_OK;
 }
 
+/* Agents with a float x that are given places live in the continuous space that the grid covers. */
+static abm_agents_desc abm__afloat(const abm_type *type, abm_agents_desc desc) {
+    abm__field fields[ABM__FIELDS];
+    int floats = 0;
+    if (!type || !desc.places || desc.places->role != ABM__PLACE || desc.size[0] != 0) return desc;
+    for (int k = abm_imin(type->describe(fields), ABM__FIELDS); k--;)
+        floats |= fields[k].is_float && !strcmp(fields[k].name, "x");
+    if (!floats || desc.places->room) return desc;
+    const abm__shape *shape = &desc.places->slabs->shape;
+    for (int axis = 0; axis < shape->dims; axis++) {
+        desc.low[axis] = shape->low[axis], desc.size[axis] = shape->extent[axis];
+        desc.edge[axis] = shape->edge[axis] == ABM_WRAP ? ABM_WRAP : ABM_FIXED;
+    }
+    desc.places = NULL;
+    return desc;
+}
+
 ABM_API abm_table *abm_make_agents(abm_sim *sim, const abm_type *type,
                                    const abm_agents_desc *desc) {
     ABM__ZEROED(abm_agents_desc, defaults);
     abm_table *kind = NULL;
-    abm_status status = abm__make_agents(sim, &kind, type, desc ? desc : &defaults);
+    abm_agents_desc full = abm__afloat(type, desc ? *desc : defaults);
+    abm_status status = abm__make_agents(sim, &kind, type, &full);
     return abm__adopt(kind, status);
 }
 
@@ -7243,7 +7424,7 @@ ABM__PASS(abm__open_round, 1) {
     ABM__ARRAY(5, abm_u32, occupancy);
     if (litters) litters[i] &= 0u - ((flags[i] & ABM__SPAWN) != 0);
     if (occupancy && flags[i] & ABM__DIE)
-        abm__count_in(occupancy, abm__place_of(p, i), -1, p->given.number[0]);
+        abm__count_in(occupancy, abm__home_of(p, 0, i), -1, p->given.number[0]);
 }
 
 /* Entrants who want a place: those listed, or else the newborn from slot i + `offset` on. */
@@ -7332,19 +7513,29 @@ ABM__PASS(abm__give_claims, 3) {
 /* Arrays 3 and 4 are the flags and the occupancy, and number 0 is the room of a place. */
 ABM__FN void abm__arrive(const abm__args *p, abm_i64 slot, abm_u32 place) {
     ABM__ARRAY(3, abm_u8, flags); ABM__ARRAY(4, abm_u32, occupancy);
-    if (occupancy) abm__count_in(occupancy, abm__place_of(p, slot), -1, p->given.number[0]);
+    if (occupancy) abm__count_in(occupancy, abm__home_of(p, 0, slot), -1, p->given.number[0]);
     abm__count_in(occupancy, place, 1, p->given.number[0]);
     abm__go(p, slot, place);
     flags[slot] |= ABM__MOVED;
 }
 
-/* The winners among the listed; or with no list, all who asked. */
-ABM__PASS(abm__move_walkers, 4) {
-    ABM__ARRAY(3, abm_u8, flags); ABM__ARRAY(5, abm_u32, goals); ABM__ARRAY(6, abm_u32, list);
-    ABM__ARRAY(7, abm_u64, tickets);
-    abm_i64 slot = list ? list[i] : i;
-    if (list ? tickets[i] != 0 : (flags[i] & (ABM__DIE | ABM__MOVE)) == ABM__MOVE)
-        abm__arrive(p, slot, goals[slot]);
+ABM__PASS(abm__move_winners, 4) {
+    ABM__ARRAY(5, abm_u32, goals); ABM__ARRAY(6, abm_u32, list); ABM__ARRAY(7, abm_u64, tickets);
+    if (tickets[i]) abm__arrive(p, list[i], goals[list[i]]);
+}
+
+/* Where places hold any number, all who asked. Array 0 is written last: it may stand in for others.
+ */
+ABM__WIDE_PASS(abm__move_all, 1) {
+    const abm__shape *shape = &p->given.shape;
+    ABM__ARRAY(0, int, x); ABM__ARRAY(1, int, y); ABM__ARRAY(2, int, z);
+    ABM__ARRAY(3, abm_u8, flags); ABM__ARRAY(5, int, goals);
+    int goes = -((flags[i] & (ABM__DIE | ABM__MOVE)) == ABM__MOVE), goal = goals[i] & goes;
+    int row = abm__quotient(goal, shape->size[0]), layer = abm__quotient(row, shape->size[1]);
+    z[i] ^= (z[i] ^ layer) & goes;
+    y[i] ^= (y[i] ^ (row - layer * shape->size[1])) & goes;
+    x[i] ^= (x[i] ^ (goal - row * shape->size[0])) & goes;
+    flags[i] |= (abm_u8)(ABM__MOVED & goes);
 }
 
 /* A permutation matches jumpers to vacancies. `totals` counts those, and then each kind's jumpers.
@@ -7365,6 +7556,12 @@ ABM__PASS(abm__link_children, 2) {
     for (abm_u32 n = 0; n < litters[i]; n++) links[p->given.number[0] + before[i] + n] = (abm_u32)i;
 }
 
+/* A coordinate beyond the grid stays there, so that the child is not born. */
+ABM__FN int abm__beside(const abm__shape *shape, int axis, int at, int offset) {
+    at += offset;
+    return shape->edge[axis] == ABM_WRAP ? abm__fold(at, shape->size[axis], ABM_WRAP) : at;
+}
+
 /* Steps a child to a Moore neighbour, each as likely. `pick` counts them, skipping its own place.
  */
 ABM__PASS(abm__scatter_children, 20) {
@@ -7381,11 +7578,11 @@ ABM__PASS(abm__scatter_children, 20) {
     int pick = (int)abm__scale(abm__draw(key, ~key, ids[i], 0), (abm_u32)all - 1);
     pick += all > 1 && pick >= own;
     for (int axis = 0; axis < shape->dims; pick /= ways[axis++])
-        abm__ints(p->array[axis])[i] += pick % ways[axis] - back[axis];
-    if (abm__place_of(p, i) != abm__outside()) abm__go(p, i, abm__place_of(p, i));
+        abm__ints(p->array[axis])[i] =
+            abm__beside(shape, axis, abm__ints(p->array[axis])[i], pick % ways[axis] - back[axis]);
 }
 
-ABM__PASS(abm__aim_children, 2) { abm__u32s(p->array[3])[i] = abm__place_of(p, i); }
+ABM__PASS(abm__aim_children, 8) { abm__u32s(p->array[3])[i] = abm__place_of(p, i); }
 
 /* A child with no place is marked dead, and taken off its parent's litter. */
 ABM__PASS(abm__lodge_children, 5) {
@@ -7493,10 +7690,10 @@ static abm_status abm__settle_moves(abm_table *grid) {
         if (!abm__asks_on(kind, grid, ABM__MOVE) || (grid->room && !kind->round.moves)) continue;
         abm_i64 first = grid->room ? kind->round.base : 0,
                 count = grid->room ? kind->round.moves : kind->count;
-        ABM__RUN(device, abm__move_walkers, first, first + count, &kind->slabs->shape,
+        ABM__RUN(device, *(grid->room ? &abm__move_winners : &abm__move_all), first, first + count,
+                 &kind->slabs->shape,
                  (ABM__POSITION(kind), ABM__HIDDEN_COLUMN(kind, ABM__FLAGS), abm__occupancy(kind),
-                  ABM__HIDDEN_COLUMN(kind, ABM__GOAL), grid->room ? scratch->list : NULL,
-                  scratch->tickets),
+                  ABM__HIDDEN_COLUMN(kind, ABM__GOAL), scratch->list, scratch->tickets),
                  (grid->room));
         abm__changed(kind, abm__position_fields(kind));
     }
@@ -7855,37 +8052,65 @@ static void abm__shape_cells(abm__shape *shape, float radius) {
         (abm_u64)shape->cells[0] * (abm_u64)shape->cells[1] * (abm_u64)shape->cells[2] - 1;
 }
 
-static inline void abm__widen(float *least, float *most, float at) {
-    *least = abm_min(*least, at), *most = abm_max(*most, at);
+/* The least and the most of a block's coordinates along one axis. NaNs are left out. */
+static inline void abm__bound(const void *column, const abm__block *block, float *least,
+                              float *most) {
+    const float *at = (const float *)column + block->first;
+    float low[4], high[4];
+    for (int k = 0; k < 4; k++) low[k] = abm__infinity(), high[k] = -abm__infinity();
+    for (int j = 0; j < (block->count & ~3); j += 4)
+        ABM__ROLLED for (int k = 0; k < 4; k++) low[k] = abm_min(low[k], at[j + k]),
+                                                high[k] = abm_max(high[k], at[j + k]);
+    *least = abm_min(abm_min(low[0], low[1]), abm_min(low[2], low[3]));
+    *most = abm_max(abm_max(high[0], high[1]), abm_max(high[2], high[3]));
+    for (int j = block->count & ~3; j < block->count; j++)
+        *least = abm_min(*least, at[j]), *most = abm_max(*most, at[j]);
 }
 
-/* Cuts agents in cell order into blocks, which end with their row of cells or at a wide gap. */
-static void abm__run_blocks(const void *context, abm_i64 first, abm_i64 end) {
+/* Where the row of cells ends that holds the agent at `rank` in cell order. */
+static inline abm_i64 abm__end_of_row(const abm__source *own, abm_i64 rank) {
+    const abm__shape *shape = &own->shape;
+    abm__point at = abm__point_in(own, rank, shape->role, shape->dims);
+    abm_i64 row = 0;
+    for (int axis = shape->dims - 1; axis > 0; axis--) {
+        int cell = abm__cell(shape, axis, axis == 1 ? at.fy : at.fz);
+        row = row * shape->cells[axis] + abm_imax(abm_imin(cell, shape->cells[axis] - 1), 0);
+    }
+    return abm__most(abm__rank_of(own, (abm_u64)((row + 1) * shape->cells[0])), rank + 1);
+}
+
+/* Fills a block from a row of cells, up to `stop` or a wide gap, and finds the cells to search. */
+static inline void abm__fill_block(abm__block *block, const abm__job *job, abm_i64 stop) {
+    const abm__source *own = job->own;
+    const abm__shape *theirs = &job->other->shape;
+    int role = own->shape.role, dims = own->shape.dims;
+    abm__point least = abm__point_in(own, block->first, role, dims), most = least;
+    float edge = least.fx + 32 * (theirs->margin + 1 / theirs->density[0]);
+    for (block->count = (int)abm__least(ABM__LANES, stop - block->first);; block->count--) {
+        most.fx = abm__coordinate(own->extra[ABM__X], role, block->first + block->count - 1);
+        if (most.fx <= edge || block->count == 1) break;
+    }
+    if (role == ABM__FLOATER) { /* walkers are in order along x, and alike along the rest */
+        abm__bound(own->extra[ABM__X], block, &least.fx, &most.fx);
+        if (dims > 1) abm__bound(own->extra[ABM__Y], block, &least.fy, &most.fy);
+        if (dims > 2) abm__bound(own->extra[ABM__Z], block, &least.fz, &most.fz);
+    }
+    block->box = abm__box_of(theirs, least, most);
+}
+
+ABM__FLAT static void abm__run_blocks(const void *context, abm_i64 first, abm_i64 end) {
     const abm__launch *launch = (const abm__launch *)context;
     const abm__plan *plan = launch->plan;
-    const abm__source *own = launch->job.own;
-    const abm__shape *shape = &own->shape, *theirs = &launch->job.other->shape;
+    const abm__job *job = &launch->job;
     abm__block block;
     block.frame = abm__frame_for(plan->table->sim, plan->record->key, plan->record->step);
-    block.own_kind = own->extra[ABM__IDS] == launch->job.other->extra[ABM__IDS];
-    for (block.first = (int)first; block.first < end; block.first += block.count) {
-        abm__point least = abm__point_in(own, block.first, shape->role, shape->dims), most = least;
-        abm_i64 row = 0;
-        for (int axis = shape->dims - 1; axis > 0; axis--) {
-            int cell = abm__cell(shape, axis, axis == 1 ? least.fy : least.fz);
-            row = row * shape->cells[axis] + abm_imax(abm_imin(cell, shape->cells[axis] - 1), 0);
+    block.own_kind = job->own->extra[ABM__IDS] == job->other->extra[ABM__IDS];
+    for (block.first = (int)first; block.first < end;) {
+        abm_i64 stop = abm__least(abm__end_of_row(job->own, block.first), end);
+        for (; block.first < stop; block.first += block.count) {
+            abm__fill_block(&block, job, stop);
+            launch->loop(job, &block);
         }
-        abm_i64 stop = abm__least(abm__rank_of(own, (abm_u64)((row + 1) * shape->cells[0])), end);
-        float edge = least.fx + 32 * (theirs->margin + 1 / theirs->density[0]);
-        for (block.count = 1; block.count < ABM__LANES && block.first + block.count < stop;
-             block.count++) {
-            abm__point at = abm__point_in(own, block.first + block.count, shape->role, shape->dims);
-            if (!(at.fx <= edge) || least.fy != least.fy || least.fz != least.fz) break;
-            abm__widen(&least.fx, &most.fx, at.fx), abm__widen(&least.fy, &most.fy, at.fy);
-            abm__widen(&least.fz, &most.fz, at.fz);
-        }
-        block.box = abm__box_of(theirs, least, most);
-        launch->loop(&launch->job, &block);
     }
 }
 ABM_END
@@ -8174,10 +8399,13 @@ static abm_status abm__step_walkers(abm__launch *launch, abm_u32 moves) {
     kind->requests.kinds |= ABM__MOVE;
     ABM__RUN(device, abm__note_moves, 0, kind->count, &kind->slabs->shape,
              (wanted[0], wanted[1], wanted[2], ABM__POSITION(kind),
-              ABM__HIDDEN_COLUMN(kind, ABM__FLAGS), ABM__HIDDEN_COLUMN(kind, ABM__GOAL),
-              ABM__HIDDEN_COLUMN(kind, ABM__IDS),
-              launch->plan->rule->checked ? device->fault : NULL),
+              ABM__HIDDEN_COLUMN(kind, ABM__FLAGS), ABM__HIDDEN_COLUMN(kind, ABM__GOAL)),
              (0));
+    if (launch->plan->rule->checked)
+        ABM__RUN(
+            device, abm__report_strays, 0, kind->count, &kind->slabs->shape,
+            (wanted[0], wanted[1], wanted[2], ABM__HIDDEN_COLUMN(kind, ABM__IDS), device->fault),
+            (0));
     return ABM_OK;
 }
 
@@ -8986,16 +9214,17 @@ static abm_status abm__configure(abm_sim *sim, int turn, int neighbours) {
     long fuse = desc->fuse ? desc->fuse : strtol(abm__setting(NULL, "ABM_FUSE", "0"), &rest, 10);
     ABM__REQUIRE(sim, fuse >= 0 && !(rest && *rest),
                  "abm_desc.fuse or ABM_FUSE must be a number of steps");
-    ABM__REQUIRE(sim, desc->threads >= 0 && desc->threads <= ABM__THREADS,
-                 "the threads must be from 1 to 1,024");
+    long threads =
+        desc->threads ? desc->threads : strtol(abm__setting(NULL, "ABM_THREADS", "0"), &rest, 10);
+    ABM__REQUIRE(sim, threads >= 0 && threads <= ABM__THREADS && !(rest && *rest),
+                 "the threads, from abm_desc or ABM_THREADS, must be from 1 to 1,024");
     while (sim->vector < 3 && strcmp(vector, abm__vectors[sim->vector])) sim->vector++;
     ABM__REQUIRE(sim, sim->vector < 3, "the vector width \"%.63s\" is not base, avx2 or avx512",
                  vector);
     sim->vector = abm_imin(sim->vector, abm__machine_vector()),
     sim->fuse = (int)abm__least(fuse, 1024);
-    sim->threads = desc->threads
-                       ? desc->threads
-                       : abm_imin(abm_imax(abm__machine_cores() / neighbours, 1), ABM__THREADS);
+    sim->threads = threads ? (int)threads
+                           : abm_imin(abm_imax(abm__machine_cores() / neighbours, 1), ABM__THREADS);
 #ifdef ABM__ONE_THREAD
     sim->threads = 1;
 #endif

@@ -24,6 +24,7 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
 
 #define ABM_ON_DEVICE
 #define ABM_GLOBAL global
+#define ABM_CONSTANT constant
 #define ABM_BEGIN
 #define ABM_END
 #define ABM_VECTORISE
@@ -55,6 +56,7 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
 
 #define ABM__ARRAY(k, T, name) global T *const name = (global T *)p->array[k]
 #define ABM__NUMBER(k, T, name) const T name = (T)p->given.number[k]
+#define ABM__WIDE_PASS ABM__PASS
 #define ABM__PASS(name, cost) \
     ABM__FN void name##_item(const abm__args *p, abm_i64 i); \
     kernel void name(const abm__numbers given, global void *a, global void *b, global void *c, \
@@ -117,11 +119,19 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
     ABM__FN abm__point T##__where(const T *me) { \
         abm__point at = {0, 0, 0, 0, ABM__FLOATER, 0, 0, 0}; FIELDS(ABM__WHERE) return at; \
     } \
+    ABM__FN abm_u32 T##__tag(void) { \
+        return abm__tag(sizeof(T), sizeof #T - 1, #T[0], #T[sizeof #T - 2]); \
+    } \
+    ABM__FN T T##__none(void) { T value = {0}; return value; } \
     ABM__FN T T##_at3(abm_view v, int x, int y, int z) { \
+        if (ABM__CHECKED && !abm__is_grid_of(v, T##__tag())) return T##__none(); \
         return T##__load(v.source, abm__slot_at(v, x, y, z)); \
     } \
     ABM__FN T T##_at(abm_view v, int x, int y) { return T##_at3(v, x, y, 0); } \
-    ABM__FN T T##_get(abm_view v, abm_u64 key) { return T##__load(v.source, abm__slot_of(v, key)); }
+    ABM__FN T T##_get(abm_view v, abm_u64 key) { \
+        if (ABM__CHECKED && !abm__holds_type(v, T##__tag())) return T##__none(); \
+        return T##__load(v.source, abm__slot_of(v, key)); \
+    }
 
 /* The program's own idea of each type, so that a stale file fails to build. */
 #define ABM__EXPECT(holds) { typedef char the_same_types[(holds) ? 1 : -1]; }
@@ -155,14 +165,16 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
 #define ABM_JUMPS , int abm__jumps
 #define ABM_SPAWNS(birth) , int abm__spawns
 
-#define ABM_PLACE_RULE(name, T) ABM_PLACE_RULE_WITH(name, T, )
+/* Each form pastes the name itself: passed on, `step` would expand where built-ins are macros. */
+#define ABM_PLACE_RULE(name, T) ABM__FN void name##__body(T *me, abm_view here, const T past)
 #define ABM_PLACE_RULE_WITH(name, T, clauses) \
     ABM__FN void name##__body(T *me, abm_view here, const T past clauses)
-#define ABM_ROW_RULE(name, T) ABM_ROW_RULE_WITH(name, T, )
+#define ABM_ROW_RULE(name, T) ABM__FN void name##__body(T *me, abm_view here)
 #define ABM_ROW_RULE_WITH(name, T, clauses) ABM__FN void name##__body(T *me, abm_view here clauses)
 #define ABM_AGENT_RULE ABM_ROW_RULE
 #define ABM_AGENT_RULE_WITH ABM_ROW_RULE_WITH
-#define ABM_PAIR_RULE(name, T, U, S) ABM_PAIR_RULE_WITH(name, T, U, S, )
+#define ABM_PAIR_RULE(name, T, U, S) \
+    ABM__FN void name##__body(const T *me, abm_view here, const U other, const abm_pair pair, S *sum)
 #define ABM_PAIR_RULE_WITH(name, T, U, S, clauses) \
     ABM__FN void name##__body(const T *me, abm_view here, const U other, const abm_pair pair, \
                               S *sum clauses)
@@ -174,7 +186,8 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
     ((adds).source->shape.fractional ? abm__add(adds, key, 0, (float)(amount)) \
                                      : abm__add(adds, key, (abm_i64)(amount), 0))
 #define ABM_EACH(T, name, list) \
-    for (abm_list name##_at = list; !name##_at.inside && (name##_at.inside = abm__next(&name##_at));) \
+    for (abm_list name##_at = list; !name##_at.inside && (!ABM__CHECKED || abm__holds_type(name##_at.view, T##__tag())) && \
+         (name##_at.inside = abm__next(&name##_at));) \
         for (T name = T##__load(name##_at.view.source, name##_at.slot); name##_at.inside; \
              name##_at.inside = 0)
 
