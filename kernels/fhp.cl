@@ -128,30 +128,31 @@ static inline float shear_at(fhp_scene s, int waves, float share) {
     return s.shear * abm_sin(2 * ABM_PI * (float)waves * share);
 }
 
-/* Channel i of 64 nodes, in equilibrium to first order in the velocity. */
-static inline abm_bits fill_channel(abm_view here, fhp_scene s, int i) {
-    int y = abm_y(here);
-    float down = ((float)y + 0.5f) / (float)abm_size(here, 1), width = (float)abm_size(here, 0);
-    float ux = s.wind * (s.walls ? 4 * down * (1 - down) : 1) + shear_at(s, s.waves_y, down);
+/* Channel i of 64 nodes, in equilibrium to first order in their velocities. */
+static inline abm_bits fill_channel(abm_view here, fhp_scene s, int i, float ux, const float *uy) {
     float gain = i == 6 ? 0 : s.density * (float)(s.model + 5) / 3;
     float cx = gain * abm_cos(ABM_PI / 3 * (float)i), cy = gain * abm_sin(ABM_PI / 3 * (float)i);
     abm_bits filled = 0;
     for (int bit = 0; bit < 64; bit++) {
-        float uy = s.waves_x ? shear_at(s, s.waves_x, node_x(abm_bit_x(here, bit), y) / width) : 0;
-        filled |= (abm_bits)(abm_uniform(here, 64 * i + bit) < s.density + cx * ux + cy * uy)
-                  << bit;
+        abm_bits taken = abm_uniform(here, 64 * i + bit) < s.density + cx * ux + cy * uy[bit];
+        filled |= taken << bit;
     }
     return filled;
 }
 
 /* Adds the scene's solids to any that are there, and fills the other nodes with gas. */
 ABM_PLACE_RULE_WITH(set_scene, node, ABM_PARAMS(fhp_scene) ABM_ALONE) {
-    particles p = {{0, 0, 0, 0, 0, 0}, 0};
-    abm_bits solid = me->solid;
-    for (int bit = 0; bit < 64; bit++)
-        solid |= is_solid(*params, abm_bit_x(here, bit), abm_y(here), abm_size(here, 1)) << bit;
-    for (int i = 0; i < 6; i++) p.moving[i] = fill_channel(here, *params, i) & ~solid;
-    if (params->model == 2) p.rest = fill_channel(here, *params, 6) & ~solid;
+    fhp_scene s = *params;
+    int y = abm_y(here), height = abm_size(here, 1);
+    float down = ((float)y + 0.5f) / (float)height, width = (float)abm_size(here, 0), uy[64];
+    float ux = s.wind * (s.walls ? 4 * down * (1 - down) : 1) + shear_at(s, s.waves_y, down);
+    abm_bits solid = me->solid, filled[7] = {0, 0, 0, 0, 0, 0, 0};
+    for (int bit = 0; bit < 64; bit++) {
+        solid |= is_solid(s, abm_bit_x(here, bit), y, height) << bit;
+        uy[bit] = shear_at(s, s.waves_x, node_x(abm_bit_x(here, bit), y) / width);
+    }
+    for (int i = 0; i < s.model + 5; i++) filled[i] = fill_channel(here, s, i, ux, uy) & ~solid;
+    particles p = {{filled[0], filled[1], filled[2], filled[3], filled[4], filled[5]}, filled[6]};
     put(me, p);
     me->solid = solid;
 }

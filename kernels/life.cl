@@ -61,7 +61,7 @@ typedef struct {
 } adder;
 
 static inline adder add_bits(abm_bits a, abm_bits b, abm_bits c) {
-    adder out = {a ^ b ^ c, (a & b) | (c & (a ^ b))};
+    adder out = {a ^ b ^ c, a ^ ((a ^ b) & (a ^ c))};
     return out;
 }
 

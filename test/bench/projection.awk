@@ -12,14 +12,14 @@ function efficiency(rows, k, speed, latency, bandwidth, overlap,    row, message
     return k * rows * row / (all + (message > inner ? message - inner : 0))
 }
 
-function depth(rows) { return rows / 4 < DEPTH ? (rows < 4 ? 1 : int(rows / 4)) : DEPTH }
+# The steps a round that abm.h chooses for a slab.
+function depth(rows) { return rows < 48 ? 1 : rows > 48 * 32 ? 32 : int(rows / 48) }
 
 function percent(rows, latency, bandwidth) {
     return 100 * efficiency(rows, depth(rows), rate, latency, bandwidth, 1)
 }
 
 BEGIN {
-    DEPTH = 16
     printf "PROJECTION, not a measurement, from %.1f Gnodes/s a rank\n", rate / 1e9
     printf "%5s %21s %21s\n", "", "2 us and 10 GB/s", "50 us and 1 GB/s"
     printf "%5s %10s %10s %10s %10s\n", "ranks", "strong", "weak", "strong", "weak"
