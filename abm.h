@@ -578,7 +578,7 @@ typedef struct abm__shape {
     float low[3], extent[3], density[3]; /* the world, and cells or places a unit of length */
     float radius, margin; /* margin is the radius, with room for rounding */
     int is_here;      /* the rule's own table, which may be half-way through the step */
-abm_u32 tag;      /* of the table's type, for checked mode */
+    abm_u32 tag;      /* of the table's type, for checked mode */
 } abm__shape;
 
 typedef struct abm__source {
@@ -1621,7 +1621,7 @@ typedef struct abm__block {
             skip[lane] = block.own_kind ? block.first + (lane < block.count ? lane : 0) : -1; \
         } \
         ABM__ROLLED for (int lane = block.count; lane < ABM__LANES; lane++) \
-            T##__to_lane(&mine, lane, T##__from_lane(&mine, 0)); /* spare lanes repeat the first */ \
+            T##__to_lane(&mine, lane, T##__from_lane(&mine, 0)); /* spare lanes */ \
         ABM__ROLLED for (int lane = 0; lane < ABM__LANES; lane++) { \
             int k = lane < block.count ? lane : 0; \
             S##__expect_store(&out, order[k]); \
@@ -2922,6 +2922,7 @@ typedef struct abm__kernel {
     abm__cl_kernel handle;
     size_t group; /* the most work-items in one */
     int has_run;
+    abm_u32 arguments; /* a user's: the most that it was given, which the driver remembers */
     /* A rule's shapes and params, a copy of what was last sent there, and that write. */
     abm__cl_memory constants;
     char *sent;
@@ -2962,10 +2963,11 @@ struct abm__device {
 static abm_status abm__cl_status(abm__device *device, int code, const char *call) {
     if (!code) return ABM_OK;
     int full = code == ABM__CL_MEM_OBJECT_ALLOCATION_FAILURE || code == ABM__CL_OUT_OF_HOST_MEMORY;
-    abm__report(device->sim, full ? ABM_NO_MEMORY : ABM_DEVICE_FAILED,
-                "cl%s failed with OpenCL error %d on %s%s", call, code, device->driver.info.name,
-                full ? ": out of memory" : "");
-    return full ? ABM_NO_MEMORY : ABM_DEVICE_FAILED;
+    /* Buffers are made before a call changes anything. All else may fail part-way. */
+    abm_status status = full && !strcmp(call, "CreateBuffer") ? ABM_NO_MEMORY : ABM_DEVICE_FAILED;
+    abm__report(device->sim, status, "cl%s failed with OpenCL error %d on %s%s", call, code,
+                device->driver.info.name, full ? ": out of memory" : "");
+    return status;
 }
 
 #define ABM__CL(device, call, ...) \
@@ -3014,8 +3016,12 @@ static abm_status abm__enqueue(abm__device *device, abm__kernel *kernel, abm_u32
     if (device->launched - device->retired == ABM__QUEUED)
         ABM__TRY(abm__retire(device, ABM__QUEUED / 2));
     double idle = kernel->has_run ? 0 : abm_seconds() - counters->kernel_seconds;
-    ABM__TRY(ABM__CL(device, EnqueueNDRangeKernel, device->queue, kernel->handle, dims, NULL, items,
-                     group, 0, NULL, &device->events[device->launched % ABM__QUEUED]));
+    int code = device->sim->cl->EnqueueNDRangeKernel(
+        device->queue, kernel->handle, dims, NULL, items, group, 0, NULL,
+        &device->events[device->launched % ABM__QUEUED]);
+    ABM__REQUIRE(device->sim, code != ABM__CL_INVALID_KERNEL_ARGS,
+                 "the kernel %s needs more arguments", kernel->name);
+    ABM__TRY(abm__cl_status(device, code, "EnqueueNDRangeKernel"));
     device->launched++, counters->launches++;
     if (kernel->has_run) return ABM_OK;
     ABM__TRY(abm__drain(device));
@@ -3296,7 +3302,7 @@ struct abm_buffer {
     abm_u64 written; /* the simulation's clock at the last change */
     abm_scheme scheme;
     int is_mapped, is_staged, is_users;
-    abm_access mapped_for;
+    abm_access access, mapped_for; /* by kernels, and by the host */
     size_t mapped_offset, mapped_size;
     void *mapping;
     abm_buffer *next, *replicas[ABM__DEVICES]; /* a user's: its copies on the other devices */
@@ -3391,7 +3397,7 @@ static abm_status abm__new_buffer(abm__device *device, abm_buffer **owner, abm_i
     ABM__TRY(abm__check_room(device, (double)size, (double)size));
     abm_buffer *buffer = *owner = (abm_buffer *)abm__allocate(device->sim, sizeof *buffer);
     if (!buffer) return ABM_NO_MEMORY;
-    buffer->device = device, buffer->size = (size_t)size;
+    buffer->device = device, buffer->size = (size_t)size, buffer->access = access;
     buffer->scheme = abm__possible_scheme(device, scheme);
     device->held += buffer->size, device->sim->counters.bytes_held += buffer->size;
     abm__touch(buffer);
@@ -3650,21 +3656,32 @@ static abm_status abm__run_instrument(const char *name, abm_buffer *buffer) {
 
 enum { ABM__CPU_WRITE, ABM__CPU_READ, ABM__GPU_WRITE, ABM__GPU_READ, ABM__SEND, ABM__RETURN };
 
-static abm_status abm__use_path(abm_buffer *buffer, int path, void *host) {
-    abm_i64 size = (abm_i64)buffer->size;
+static abm_status abm__use_path(abm_buffer *buffer, int path, void *host, abm_i64 size) {
     if (path == ABM__SEND) return abm__put(buffer, 0, size, host);
     if (path == ABM__RETURN) return abm__fetch(buffer, 0, size, host);
     if (path >= ABM__GPU_WRITE && buffer->device->queue)
         return abm__run_instrument(path == ABM__GPU_READ ? "abm__stream_in" : "abm__stream_out",
                                    buffer);
     int writing = path == ABM__CPU_WRITE || path == ABM__GPU_WRITE;
-    ABM__TRY(abm__map(buffer, writing ? ABM_WRITE_ONLY : ABM_READ_ONLY, 0, buffer->size));
-    if (writing) memset(buffer->mapping, 1, buffer->size);
-    else *(volatile char *)host = memchr(buffer->mapping, 2, buffer->size) != NULL;
+    ABM__TRY(abm__map(buffer, writing ? ABM_WRITE_ONLY : ABM_READ_ONLY, 0, (size_t)size));
+    if (writing) memset(buffer->mapping, 1, (size_t)size);
+    else *(volatile char *)host = memchr(buffer->mapping, 2, (size_t)size) != NULL;
     return abm_unmap(buffer);
 }
 
-/* The best of a few tries, on more than a cache holds. `rates` has an entry a path. */
+static abm_status abm__best_rate(abm_buffer *buffer, int path, void *host, abm_i64 size,
+                                 double *rate) {
+    *rate = 0;
+    for (int k = 0; k < 3; k++) {
+        double start = abm_seconds();
+        ABM__TRY(abm__use_path(buffer, path, host, size));
+        *rate = fmax(*rate, (double)size / fmax(abm_seconds() - start, 1e-9));
+    }
+    return ABM_OK;
+}
+
+/* On more than a cache holds, unless a sample shows uncached memory, which the host would take
+ * seconds to read. `rates` has an entry a path. */
 static abm_status abm__measure_paths(abm__device *device, abm_scheme scheme, int paths,
                                      double *rates) {
     abm_i64 size = abm__least(64 << 20, (abm_i64)(device->driver.largest / 8) & ~(abm_i64)65535);
@@ -3673,10 +3690,11 @@ static abm_status abm__measure_paths(abm__device *device, abm_scheme scheme, int
     abm_status status =
         host ? abm__new_buffer(device, &buffer, size, scheme, ABM_READ_WRITE) : ABM_NO_MEMORY;
     if (!status) buffer->is_users = 1;
-    for (int k = 0; k < 3 * paths && !status; k++) {
-        double start = abm_seconds();
-        status = abm__use_path(buffer, k / 3, host);
-        rates[k / 3] = fmax(rates[k / 3], (double)size / fmax(abm_seconds() - start, 1e-9));
+    for (int path = 0; path < paths && !status; path++) {
+        if (path == ABM__CPU_READ)
+            status = abm__best_rate(buffer, path, host, size / 256, &rates[path]);
+        if (!status && (path != ABM__CPU_READ || rates[path] > 2e8))
+            status = abm__best_rate(buffer, path, host, size, &rates[path]);
     }
     abm__drop(&buffer);
     abm__release(device->sim, host);
@@ -3812,6 +3830,16 @@ typedef struct abm__pass {
 
 static void abm__print_passes(abm__text *out); /* every section's, once they are all defined */
 
+/* Gives NULL on failure. */
+static abm__program *abm__pass_program(abm__device *device) {
+    abm__program *program = abm__find_program(device, abm__passes_text, "");
+    abm__text source = {device->sim, NULL, 0, 0, ABM_OK};
+    if (program) return program;
+    abm__print_vocabulary(&source, device, 0);
+    abm__print_passes(&source);
+    return abm__build(device, abm__passes_text, "", &source, "abm_rule.cl");
+}
+
 static abm_status abm__run_args(abm__device *device, const abm__pass *pass, const abm__args *args) {
     abm_sim *sim = device->sim;
     abm_i64 size[3] = {args->given.end - args->given.first, 1, 1};
@@ -3822,14 +3850,7 @@ static abm_status abm__run_args(abm__device *device, const abm__pass *pass, cons
         abm__parallel_ranges(sim, args->given.first, args->given.end, tasks, pass->loop, args);
         return ABM_OK;
     }
-    abm__program *program = abm__find_program(device, abm__passes_text, "");
-    if (!program) {
-        abm__text source = {sim, NULL, 0, 0, ABM_OK};
-        abm__print_vocabulary(&source, device, 0);
-        abm__print_passes(&source);
-        program = abm__build(device, abm__passes_text, "", &source, "abm_rule.cl");
-    }
-    abm__kernel *kernel = abm__kernel_in(device, program, pass->name);
+    abm__kernel *kernel = abm__kernel_in(device, abm__pass_program(device), pass->name);
     if (!kernel) return abm__failure(sim);
     ABM__TRY(abm__set_argument(device, kernel, &index, sizeof args->given, &args->given));
     for (int k = 0; k < ABM__ARRAYS; k++)
@@ -4437,6 +4458,10 @@ static abm_status abm__find_array(const abm__plan *plan, const abm__clause *clau
     while (buffer && strcmp(buffer->name, clause->name)) buffer = buffer->next;
     ABM__REQUIRE(sim, buffer, "rule %s needs a buffer named \"%s\": see abm_make_buffer",
                  plan->rule->name, clause->name);
+    ABM__REQUIRE(
+        sim, buffer->access != (clause->kind == ABM__INPUT ? ABM_WRITE_ONLY : ABM_READ_ONLY),
+        "rule %s uses the buffer \"%s\" in the way that its abm_buffer_desc.access rules out",
+        plan->rule->name, clause->name);
     ABM__TRY(abm__check_unmapped(*found = buffer, buffer->name));
     for (int d = 1; d < sim->device_count; d++) ABM__TRY(abm__replicate(buffer, sim->devices[d]));
     if (clause->kind == ABM__INPUT) return ABM_OK;
@@ -4683,6 +4708,7 @@ static void abm__print_rule_kernel(abm__text *out, const abm__plan *plan) {
     const abm_rule *rule = plan->rule;
     const abm__clause *params = abm__clause_of(rule, ABM__PARAMS);
     int sources = ABM__VIEWS + plan->clauses;
+    abm__print(out, "\n#undef for");
     abm__mark_line(out, 1, "abm_program_expects");
     abm__print(out, "#define ABM__ARGUMENTS ");
     for (int c = 0; c < plan->clauses; c++)
@@ -4727,6 +4753,9 @@ static abm_status abm__rule_kernel(abm__device *device, const abm__plan *plan,
                 "rule %s is in %s: for OpenCL, move it to a .cl file, or set ABM_DEVICE=cpu",
                 rule->name, rule->file);
         abm__print_vocabulary(&source, device, rule->checked);
+        /* PoCL unrolls no loop unless told, and vectorises no stencil that is not unrolled. */
+        if (!device->driver.info.is_gpu && rule->kind == ABM__PLACE_RULE)
+            abm__print(&source, "#define for _Pragma(\"clang loop unroll(full)\") for\n");
         abm__splice_file(&source, abm__base_name(rule->file), rule->file, 0);
         abm__print_rule_kernel(&source, plan);
         program = abm__build(device, rule, "", &source, rule->file);
@@ -4735,7 +4764,12 @@ static abm_status abm__rule_kernel(abm__device *device, const abm__plan *plan,
     size_t constants = ABM__SOURCES * sizeof(abm__shape) + (params ? params->size : 0);
     if (!(*kernel = abm__kernel_in(device, program, "abm__rule"))) return abm__failure(sim);
     if (!(*kernel)->sent) (*kernel)->sent = (char *)abm__allocate(sim, constants);
-    return (*kernel)->sent ? ABM_OK : ABM_NO_MEMORY;
+    if (!(*kernel)->sent) return ABM_NO_MEMORY;
+    int code = 0;
+    if (!(*kernel)->constants)
+        (*kernel)->constants =
+            sim->cl->CreateBuffer(device->context, ABM__CL_MEM_READ_ONLY, constants, NULL, &code);
+    return abm__cl_status(device, code, "CreateBuffer");
 }
 
 /* Shapes and params are sent only when they change, and the host does not wait for that. */
@@ -4747,16 +4781,11 @@ static abm_status abm__send_constants(abm__launch *launch) {
     abm__shape shapes[ABM__SOURCES];
     size_t head = (size_t)(ABM__VIEWS + plan->clauses) * sizeof *shapes,
            tail = params ? params->size : 0;
-    int code = 0;
     memset(shapes, 0, head);
     for (int s = 0; s < ABM__VIEWS + plan->clauses; s++)
         if (s < ABM__OTHER ||
             (s == ABM__OTHER ? !!plan->rule->other : !!plan->targets[s - ABM__VIEWS].table))
             shapes[s] = launch->sources[s].shape;
-    if (!kernel->constants)
-        kernel->constants = device->sim->cl->CreateBuffer(device->context, ABM__CL_MEM_READ_ONLY,
-                                                          head + tail, NULL, &code);
-    ABM__TRY(abm__cl_status(device, code, "CreateBuffer"));
     if (kernel->sending) {
         if (!memcmp(kernel->sent, shapes, head) &&
             (!tail || !memcmp(kernel->sent + head, launch->job.params, tail)))
@@ -6112,6 +6141,8 @@ ABM_API abm_status abm_launch(abm_sim *sim, const abm_kernel *kernel) {
     if (!kernel->items) return ABM_OK;
     for (int k = 0; k < 16; k++)
         ABM__TRY(abm__pass_argument(built, &index, device, &kernel->args[k]));
+    ABM__REQUIRE(sim, index >= built->arguments, "the kernel %s needs more arguments", built->name);
+    built->arguments = index;
     size_t items = ((size_t)kernel->items + group - 1) / group * group;
     return abm__enqueue(device, built, 1, &items, &group);
 }
@@ -6583,7 +6614,7 @@ typedef struct abm__sweep {
 } abm__sweep;
 
 /* Runs step `t` of the round on some layers. */
-static abm_status abm__advance(abm__sweep *sweep, int t, int low, int high) {
+static abm_status abm__advance(abm__sweep *sweep, abm__loop loop, int t, int low, int high) {
     const abm__plan *plan = sweep->launch.plan;
     const abm__shape *shape = &sweep->turns[0]->shape;
     if (low >= high) return ABM_OK;
@@ -6595,19 +6626,31 @@ static abm_status abm__advance(abm__sweep *sweep, int t, int low, int high) {
         memcpy(sweep->launch.sources, sweep->turns[t & 1], sizeof sweep->turns[0]);
         ABM__TRY(abm__enqueue_rule(&sweep->launch, frame));
     } else {
-        sweep->launch.loop(&sweep->jobs[t & 1], &frame);
+        loop(&sweep->jobs[t & 1], &frame);
     }
     return abm__fill_layers(&sweep->halos[t & 1], low, high);
 }
 
-/* Covers the layers from low + t * slope to below high - t * slope at each step t. */
+/* Covers the layers from low + t * slope to below high - t * slope at each step t. Where unaligned
+ * loads are the limit, AVX2 beats AVX-512, so a long wedge times a full front with each. */
 static abm_status abm__sweep_wedge(abm__sweep *sweep, abm_i64 low, abm_i64 high, abm_i64 slope) {
-    abm_i64 last = high + (sweep->steps - 1) * (sweep->reach - slope);
-    for (abm_i64 front = low; front < last; front += sweep->block)
+    const abm__plan *plan = sweep->launch.plan;
+    abm_i64 block = sweep->block, lag = sweep->reach, ramp = (sweep->steps - 1) * (lag + slope);
+    abm_i64 last = high + (sweep->steps - 1) * (lag - slope);
+    int races = plan->table->sim->vector == 2 && sweep->steps > 1 && high - low > ramp + 8 * block;
+    abm_i64 race = races ? low + abm__round_up(ramp, block) : last;
+    abm__loop loop = sweep->launch.loop;
+    double start = 0, wide = 0;
+    for (abm_i64 front = low; front < last; front += block) {
+        if (front == race) start = abm_seconds();
+        if (front == race + block) wide = abm_seconds() - start, loop = plan->rule->loops[1];
+        if (front == race + 2 * block && abm_seconds() - start > 2 * wide)
+            loop = sweep->launch.loop;
         for (abm_i64 t = 0; t < sweep->steps; t++)
-            ABM__TRY(abm__advance(
-                sweep, (int)t, (int)abm__most(front - t * sweep->reach, low + t * slope),
-                (int)abm__least(front - t * sweep->reach + sweep->block, high - t * slope)));
+            ABM__TRY(abm__advance(sweep, loop, (int)t,
+                                  (int)abm__most(front - t * lag, low + t * slope),
+                                  (int)abm__least(front - t * lag + block, high - t * slope)));
+    }
     return ABM_OK;
 }
 
@@ -6618,8 +6661,10 @@ static abm_status abm__sweep_margins(abm__sweep *sweep) {
     int above = abm__slab_beside(halos->grid, halos->slab, 1) >= 0;
     for (int t = 0; t < sweep->steps; t++) {
         int outer = (sweep->steps - 1 - t) * sweep->reach, inner = sweep->margin + t * sweep->reach;
-        if (sweep->bands) ABM__TRY(abm__advance(sweep, t, -below * outer, inner));
-        ABM__TRY(abm__advance(sweep, t, sweep->bands ? layers - inner : -below * outer,
+        if (sweep->bands)
+            ABM__TRY(abm__advance(sweep, sweep->launch.loop, t, -below * outer, inner));
+        ABM__TRY(abm__advance(sweep, sweep->launch.loop, t,
+                              sweep->bands ? layers - inner : -below * outer,
                               layers + above * outer));
         ABM__TRY(abm__fill_outer_layers(&sweep->halos[t & 1]));
     }
@@ -6687,8 +6732,8 @@ static void abm__fit_cache(abm__sweep *sweep, const abm__plan *plan, int *fits) 
     for (int k = 0; k < grid->fields; k++)
         layer += abm__column_size(grid, k, abm__most(grid->slabs->shape.pitch[grid->axis], 1))
                  << abm__has_bit(plan->flips, k);
-    sweep->block = (int)abm__most(32768 / layer, 1);
-    sweep->steps = (int)abm__least((cache * 3 / 4 / layer - sweep->block) / sweep->reach - 1, 32);
+    sweep->block = (int)abm__most(abm__least(cache / 8, 65536) / layer, 1);
+    sweep->steps = (int)abm__least((cache * 3 / 4 / layer - sweep->block) / sweep->reach - 1, 64);
     if (sweep->steps < 4)
         sweep->steps = (int)abm__most(abm__least(8 * cache / layer / sweep->reach - 2, 4), 1);
     *fits = layer * grid->slabs->layers <= cache;
@@ -8432,6 +8477,17 @@ static int abm__allowed_clauses(const abm_table *table) {
            (table->grid ? 1 << ABM__JUMPS : 0);
 }
 
+/* Builds all that a call will launch, so that no build can fail after the rule has run. */
+static abm_status abm__build_for_call(abm__device *device, const abm__plan *plan) {
+    const abm__shape *shape = &plan->table->slabs->shape;
+    int ends_in_a_pass = abm__is_agents(plan->table) || plan->kinds >> ABM__ADDS & 1 ||
+                         shape->packed || shape->edge[0] || shape->edge[1] || shape->edge[2];
+    abm__kernel *kernel = NULL;
+    ABM__TRY(abm__rule_kernel(device, plan, &kernel));
+    if (!device->queue || !ends_in_a_pass || abm__pass_program(device)) return ABM_OK;
+    return abm__failure(device->sim);
+}
+
 /* A rule runs in place unless another member could see what it writes. */
 static abm_status abm__plan_call(abm__plan *plan, abm_table *table, const abm_rule *rule,
                                  const abm_call *call) {
@@ -8452,10 +8508,8 @@ static abm_status abm__plan_call(abm__plan *plan, abm_table *table, const abm_ru
         plan->sees_itself || (table->role == ABM__PLACE && !(plan->kinds >> ABM__ALONE & 1));
     plan->flips = plan->writes &
                   (is_seen ? ~(table->grid ? abm__position_fields(table) : 0) : table->history);
-    for (int d = 0; d < table->slab_count; d++) {
-        abm__kernel *kernel = NULL;
-        ABM__TRY(abm__rule_kernel(table->slabs[d].device, plan, &kernel));
-    }
+    for (int d = 0; d < table->slab_count; d++)
+        ABM__TRY(abm__build_for_call(table->slabs[d].device, plan));
     return abm__need_backs(table, plan->flips);
 }
 

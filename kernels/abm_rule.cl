@@ -30,7 +30,13 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
 #define ABM_VECTORISE
 #define ABM_NOBODY (~(abm_u64)0)
 #define ABM_PI 3.14159265f
-#define ABM__FN static inline __attribute__((always_inline))
+#define ABM__FN static inline
+/* A view that a helper takes by value would otherwise live in memory. Oclgrind, which is run with
+ * no optimiser, cannot execute what inlining alone leaves. */
+#ifdef __OPTIMIZE__
+#undef inline
+#define inline __attribute__((always_inline))
+#endif
 #define ABM__WHOLE
 #define abm__root sqrt
 #define abm__atomic_add atomic_add
