@@ -228,6 +228,22 @@ static void a_missing_or_short_buffer_is_refused(void) {
     abm_close(sim);
 }
 
+/* On a GPU the result would be undefined, so the CPU path refuses it too. */
+static void a_use_against_a_hint_is_refused(void) {
+    abm_sim *sim = test_open((abm_desc){0});
+    for (int access = ABM_READ_ONLY; access <= ABM_WRITE_ONLY; access++) {
+        abm_buffer_desc desc = {.name = "in", .size = BYTES, .access = (abm_access)access};
+        abm_reset(sim, 0);
+        abm_make_buffer(sim, &desc);
+        desc.name = "out";
+        abm_make_buffer(sim, &desc);
+        abm_call_all(abm_make_rows(sim, &item_type, &(abm_rows_desc){.count = 1}), &stir, NULL);
+        CHECK_REFUSED(sim, abm_error(sim), ABM_INVALID,
+                      access == ABM_READ_ONLY ? "\"out\"" : "\"in\"");
+    }
+    abm_close(sim);
+}
+
 static void *allocate(size_t size, void *live) { return ++*(int *)live, malloc(size); }
 static void release(void *memory, void *live) { *(int *)live -= memory != NULL, free(memory); }
 
@@ -254,6 +270,7 @@ int main(int argc, char **argv) {
     RUN_ON_BOTH(bad_mappings_are_refused);
     RUN_ON_BOTH(a_call_over_a_mapping_is_refused);
     RUN_ON_BOTH(a_missing_or_short_buffer_is_refused);
+    RUN_ON_BOTH(a_use_against_a_hint_is_refused);
     RUN_ON_BOTH(a_mapped_buffer_can_be_freed);
     return test_summary();
 }

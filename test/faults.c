@@ -18,9 +18,11 @@ static int join_thread(pthread_t, void **);
 #include "test/sim.h"
 #include "test/faults.cl"
 
-/* A count of calls of one kind, and the number of the one that is to fail. */
+/* A count of calls of one kind, the number of the one that is to fail, and whether it has failed in
+ * a way that needs no error. */
 typedef struct {
     uint64_t *calls, *fail;
+    int (*is_harmless)(void);
 } fuse;
 
 static uint64_t allocations, failing_allocation;
@@ -154,31 +156,31 @@ typedef void program(abm_sim *sim);
 
 static void take_hash(abm_sim *sim, abm_u64 *hash) { TRY(*hash = abm_hash(sim)); }
 
-/* Gives the last hash, or 0 if the program could not go on. */
-static abm_u64 run_once(program *body) {
+/* Gives the last hash, or 0 if the program could not go on. abm_close can tell nobody of a fault.
+ */
+static abm_u64 run_once(program *body, fuse f) {
     abm_desc desc = {.device = test_device, .threads = 3, .on_error = on_error};
     abm_sim *sim;
     abm_u64 hash = 0;
     desc.allocate = allocate, desc.release = release;
-    errors = 0;
+    errors = 0, *f.calls = 0;
     if (abm_open(&sim, &desc) == ABM_OK) {
         body(sim);
         if (!errors || latest == ABM_NO_MEMORY) take_hash(sim, &hash);
     } else errors += CHECK(*abm_message(sim));
+    if (*f.fail && *f.fail <= *f.calls) CHECK(errors || (f.is_harmless && f.is_harmless()));
     abm_close(sim);
     CHECK_EQUAL(unreleased, 0);
     return hash;
 }
 
-static void fail_in_turn(program *body, const char *name, fuse f, int (*may_pass)(void)) {
-    *f.calls = 0;
-    abm_u64 usual = run_once(body);
+static void fail_in_turn(program *body, const char *name, fuse f) {
+    abm_u64 usual = run_once(body, f);
     uint64_t calls = *f.calls;
     if (!CHECK(usual && !errors && calls > 0)) printf("    in %s\n", name);
     for (uint64_t call = 1; call <= calls && !test_state.faults; call++) {
-        *f.calls = 0, *f.fail = call;
-        abm_u64 hash = run_once(body);
-        CHECK(errors || may_pass());
+        *f.fail = call;
+        abm_u64 hash = run_once(body, f);
         CHECK(hash == usual || (errors && !hash));
         if (test_state.faults) printf("    in %s, at call %d\n", name, (int)call);
     }
@@ -186,8 +188,8 @@ static void fail_in_turn(program *body, const char *name, fuse f, int (*may_pass
     remove(checkpoint);
 }
 
-static void fail_in_each_program(fuse f, int (*may_pass)(void)) {
-#define FAIL_IN(body) fail_in_turn(body, #body, f, may_pass)
+static void fail_in_each_program(fuse f) {
+#define FAIL_IN(body) fail_in_turn(body, #body, f)
     FAIL_IN(rows);
     FAIL_IN(places);
     FAIL_IN(agents_on_places);
@@ -195,10 +197,8 @@ static void fail_in_each_program(fuse f, int (*may_pass)(void)) {
     FAIL_IN(checkpoints);
 }
 
-static int never(void) { return 0; }
-
 static void any_allocation_can_fail(void) {
-    fail_in_each_program((fuse){&allocations, &failing_allocation}, never);
+    fail_in_each_program((fuse){&allocations, &failing_allocation, NULL});
 }
 
 #ifdef FAULTS_EVERYWHERE
@@ -218,7 +218,7 @@ static int join_thread(pthread_t thread, void **result) {
 }
 
 static void any_thread_can_fail_to_start(void) {
-    fail_in_turn(places, "places", (fuse){&starts, &failing_start}, never);
+    fail_in_turn(places, "places", (fuse){&starts, &failing_start, NULL});
 }
 
 /* A release can tell nobody, and a query that fails only leaves a figure unknown. */
@@ -227,7 +227,8 @@ static int is_harmless(void) {
 }
 
 static void any_opencl_call_can_fail(void) {
-    fail_in_each_program((fuse){&card->calls, &card->fail}, is_harmless);
+    card->coarse = !getenv("EVERY_ARGUMENT"); /* which takes many minutes */
+    fail_in_each_program((fuse){&card->chances, &card->fail, is_harmless});
     CHECK_EQUAL(card->objects, 0);
     CHECK_EQUAL(card->mistakes, 0);
 }

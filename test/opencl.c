@@ -52,7 +52,8 @@ static void a_build_error_has_the_users_line(void) {
 }
 
 static void a_stale_type_is_refused(void) {
-    check_build_fails(TYPE("F(int, count) F(int, weight)") RULE("me->count++;"), "lost.cl", "ebuild");
+    check_build_fails(TYPE("F(int, count) F(int, weight)") RULE("me->count++;"), "lost.cl",
+                      "ebuild");
     check_build_fails(TYPE("F(float, weight) F(int, count)") RULE("me->count++;"), "lost.cl",
                       "ebuild");
 }
@@ -70,9 +71,12 @@ static void bad_launches_are_refused(void) {
     CHECK_REFUSED(sim, abm_launch(sim, &kernel), ABM_BUILD_FAILED, "prod");
     kernel.name = "poke";
     kernel.args[0].buffer = abm_make_buffer(sim, &(abm_buffer_desc){.size = 4});
-    CHECK(abm_launch(sim, &kernel) != ABM_OK); /* an argument is missing */
-    CHECK_CONTAINS(abm_message(sim), "poke");
-    kernel.args[1] = (abm_arg){.value = &n, .size = sizeof n};
+    for (int round = 0; round < 2; round++) { /* in the second, the driver still has the last one */
+        kernel.args[1] = (abm_arg){0};
+        CHECK_REFUSED(sim, abm_launch(sim, &kernel), ABM_INVALID, "poke needs more arguments");
+        kernel.args[1] = (abm_arg){.value = &n, .size = sizeof n};
+        CHECK(abm_launch(sim, &kernel) == ABM_OK);
+    }
     kernel.group = 1 << 20;
     CHECK_REFUSED(sim, abm_launch(sim, &kernel), ABM_NO_DEVICE, "group");
     kernel.group = 1, kernel.items = -1;

@@ -17,10 +17,19 @@ static object *alive;
 static const char *const kind_names[] = {"context", "queue",  "buffer",
                                          "program", "kernel", "event"};
 
+static int is_a_chance(const char *name) {
+    static const char *previous;
+    if (!card.coarse) return 1;
+    if (strcmp(name, "clGetEventProfilingInfo") == 0) return 0;
+    int repeats = name == previous;
+    previous = name;
+    return !repeats || (strcmp(name, "clSetKernelArg") != 0 && strcmp(name, "clReleaseEvent") != 0);
+}
+
 int enter(const char *name) {
     pthread_mutex_lock(&lock);
-    running = name;
-    if (++card.calls != card.fail) return 0;
+    running = name, card.calls++;
+    if (!is_a_chance(name) || ++card.chances != card.fail) return 0;
     card.failed = name;
     return 1;
 }

@@ -6,19 +6,24 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+enum { CARD_SLOW_READ = 10000000 }; /* bytes a second, for the host to read persistent memory */
+
 typedef struct {
     /* What the card poses as. */
     uint64_t memory; /* bytes, of which one buffer may take a quarter */
     int no_doubles, persistent;
 
     /* What goes wrong on purpose. */
-    uint64_t fail;      /* the call with this number fails; 0 for none */
+    uint64_t chances;   /* calls so far that could have been the one to fail */
+    uint64_t fail;      /* the chance with this number fails; 0 for none */
     const char *failed; /* and then this is its name */
     const char *drop;   /* the name of a transfer call that reports success and does nothing */
+    int coarse; /* a run of arguments or of released events is one chance, and a timing none */
 
     /* What it has seen. */
     uint64_t calls, launches, bytes_to_device, bytes_to_host;
     uint64_t bytes_mapped; /* these also count as sent or fetched, if the mapping does that */
+    uint64_t bytes_read_slowly;
     uint64_t objects, bytes_held, mistakes;
     uint64_t flags; /* of the latest buffer */
 } card_panel;

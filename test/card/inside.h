@@ -54,6 +54,7 @@ struct _cl_event {
 struct _cl_mem {
     object base;
     size_t size;
+    int persistent;
     unsigned char *host; /* with CL_MEM_USE_HOST_PTR */
     struct mapping *mappings, *stale;
 };

@@ -1,6 +1,8 @@
 /* Buffers. The host never sees the driver's memory, only copies, and each as late as OpenCL allows.
  * Memory that OpenCL leaves undefined holds POISON. */
+#define _DEFAULT_SOURCE
 #include "test/card/inside.h"
+#include <time.h>
 
 /* A transfer that did not block. A read's bytes wait in `copy`; a write's must still equal it. */
 typedef struct pending {
@@ -98,7 +100,7 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
     free(poison);
     if (status) return give(NULL, status, error);
     cl_mem buffer = adopt(BUFFER, sizeof *buffer, real);
-    buffer->size = size;
+    buffer->size = size, buffer->persistent = (flags & PERSISTENT_MEM_AMD) != 0;
     if (host && (flags & CL_MEM_USE_HOST_PTR)) buffer->host = memset(host, POISON, size);
     card.flags = flags, card.bytes_held += size, card.bytes_to_device += host ? size : 0;
     return give(buffer, CL_SUCCESS, error);
@@ -173,6 +175,12 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_
     return end_command(queue, status, real, event);
 }
 
+static void read_slowly(size_t size) {
+    long nanoseconds = (long)(size % CARD_SLOW_READ) * (1000000000 / CARD_SLOW_READ);
+    nanosleep(&(struct timespec){(time_t)(size / CARD_SLOW_READ), nanoseconds}, NULL);
+    card.bytes_read_slowly += size;
+}
+
 void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
                          cl_map_flags flags, size_t offset, size_t size, cl_uint count,
                          const cl_event *events, cl_event *event, cl_int *error) {
@@ -185,6 +193,7 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking
                    buffer->host ? buffer->host + offset : zeroed(size)};
     buffer->mappings = m;
     card.bytes_mapped += size;
+    if (buffer->persistent && (flags & CL_MAP_READ)) read_slowly(size);
     cl_event real = NULL;
     if (flags == CL_MAP_WRITE_INVALIDATE_REGION) {
         if (blocking) settle(queue, card.calls);

@@ -53,10 +53,23 @@ static void schemes_and_hints_use_the_vendors_flags(void) {
     card->persistent = 0;
 }
 
+/* Reading all that the other paths use would take the card many seconds. */
+static void calibration_reads_little_from_slow_memory(void) {
+    abm_bandwidth measured = {0};
+    card->persistent = 1;
+    abm_sim *sim = test_open((abm_desc){0});
+    uint64_t before = card->bytes_read_slowly;
+    abm_calibrate(sim, &measured);
+    CHECK(card->bytes_read_slowly - before < MIB);
+    CHECK(measured.cpu_read_device > 0 && measured.cpu_read_device <= CARD_SLOW_READ);
+    test_close(sim);
+    card->persistent = 0;
+}
+
 static void the_counters_agree_with_the_card(void) {
     static uint32_t values[5000];
-    card_panel before = *card;
     abm_sim *sim = test_open((abm_desc){0});
+    card_panel before = *card;
     abm_table *rows = abm_make_rows(sim, &item_type, &(abm_rows_desc){.count = 5000});
     abm_write(rows, "value", 10, 4000, values);
     abm_sort(rows, "value", ABM_RADIX_SORT);
@@ -144,6 +157,7 @@ int main(int argc, char **argv) {
     if (!card) return puts("run this with test/card/run.sh"), 2;
     RUN_ON_OPENCL(auto_takes_the_card_and_keeps_data_on_it);
     RUN_ON_OPENCL(schemes_and_hints_use_the_vendors_flags);
+    RUN_ON_OPENCL(calibration_reads_little_from_slow_memory);
     RUN_ON_OPENCL(the_counters_agree_with_the_card);
     RUN_ON_OPENCL(only_the_range_asked_for_moves);
     RUN_ON_OPENCL(a_merge_moves_only_what_is_out_of_order);

@@ -4,6 +4,7 @@
 
 mkdir "$tmp/bin"
 printf 'leak:%s\n' libpocl libLLVM libclang >"$tmp/drivers"
+export OCL_ICD_VENDORS=pocl.icd # other drivers leak in their own ways
 export LSAN_OPTIONS="suppressions=$tmp/drivers:print_suppressions=0"
 ${CC:-cc} -I. -g -fsanitize=address,undefined -fno-sanitize-recover=all -DFAULTS_EVERYWHERE \
     test/faults.c -o "$tmp/bin/faults" -lm -pthread -ldl
