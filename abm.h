@@ -6725,14 +6725,17 @@ static int abm__steps_in_halos(const abm__plan *plan, int reach) {
     return steps;
 }
 
-/* As many steps as keep the front in the level 2 cache; or a few, in the next, for huge layers. */
+/* As many steps as keep the front in the level 2 cache; or a few, in the next, for huge layers. On
+ * an OpenCL processor a block is a launch, and so must be large: there the next cache is the aim.
+ */
 static void abm__fit_cache(abm__sweep *sweep, const abm__plan *plan, int *fits) {
     const abm_table *grid = plan->table;
-    abm_i64 layer = 0, cache = (abm_i64)grid->sim->cache;
+    int queued = grid->slabs->device->queue != NULL;
+    abm_i64 layer = 0, cache = (abm_i64)grid->sim->cache * (queued ? 16 : 1);
     for (int k = 0; k < grid->fields; k++)
         layer += abm__column_size(grid, k, abm__most(grid->slabs->shape.pitch[grid->axis], 1))
                  << abm__has_bit(plan->flips, k);
-    sweep->block = (int)abm__most(abm__least(cache / 8, 65536) / layer, 1);
+    sweep->block = (int)abm__most((queued ? cache / 2 : abm__least(cache / 8, 65536)) / layer, 1);
     sweep->steps = (int)abm__least((cache * 3 / 4 / layer - sweep->block) / sweep->reach - 1, 64);
     if (sweep->steps < 4)
         sweep->steps = (int)abm__most(abm__least(8 * cache / layer / sweep->reach - 2, 4), 1);
@@ -6747,7 +6750,8 @@ static void abm__plan_round(abm__sweep *sweep, const abm__plan *plan, abm_i64 st
         queued = grid->slabs->device->queue != NULL;
     int reach = sweep->reach = grid->slabs->shape.reach;
     abm__fit_cache(sweep, plan, &fits);
-    if (sim->fuse || queued) sweep->steps = sim->fuse ? sim->fuse : 64;
+    int on_gpu = grid->slabs->device->driver.info.is_gpu;
+    if (sim->fuse || on_gpu) sweep->steps = sim->fuse ? sim->fuse : 64;
     if (grid->is_split) sweep->steps = abm__steps_in_halos(plan, reach);
     sweep->steps = (int)abm__least(sweep->steps, steps), sweep->margin = grid->is_split ? reach : 0;
     int layers = grid->slabs->shape.size[grid->axis] / parts - 2 * sweep->margin;
@@ -6755,10 +6759,10 @@ static void abm__plan_round(abm__sweep *sweep, const abm__plan *plan, abm_i64 st
                        : abm__tasks_for(sim, abm_imax(layers, 1),
                                         abm__slab_slots(grid) * sweep->steps * plan->record->cost);
     sweep->bands = abm_imin(tasks, sim->threads);
-    if (queued) sweep->block = ABM__SIDE;
+    if (on_gpu) sweep->block = ABM__SIDE;
     if (grid->is_split) {
         sweep->bands = abm_imin(sweep->bands, abm_imax(layers, 0) / (2 * sweep->steps * reach));
-    } else if (queued || (tasks == 1 && fits)) {
+    } else if (on_gpu || (tasks == 1 && fits)) {
         sweep->bands = 0;
     } else {
         sweep->steps = abm_imax(abm_imin(sweep->steps, layers / (2 * reach * sweep->bands)), 1);

@@ -62,15 +62,16 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
 
 #define ABM__ARRAY(k, T, name) global T *const name = (global T *)p->array[k]
 #define ABM__NUMBER(k, T, name) const T name = (T)p->given.number[k]
-#define ABM__WIDE_PASS ABM__PASS
-#define ABM__PASS(name, cost) \
+#define ABM__PASS(name, cost) ABM__KERNEL(name, ABM__ITEMS)
+#define ABM__WIDE_PASS(name, cost) ABM__KERNEL(name, ABM__VECTOR_ITEMS)
+#define ABM__KERNEL(name, ITEMS) \
     ABM__FN void name##_item(const abm__args *p, abm_i64 i); \
     kernel void name(const abm__numbers given, global void *a, global void *b, global void *c, \
                      global void *d, global void *e, global void *f, global void *g, \
                      global void *h, global void *j, global void *k, global void *l, \
                      global void *m) { \
         const abm__args p = {given, {a, b, c, d, e, f, g, h, j, k, l, m}}; \
-        ABM__ITEMS(i, given.first, given.end) name##_item(&p, i); \
+        ITEMS(i, given.first, given.end) name##_item(&p, i); \
     } \
     ABM__FN void name##_item(const abm__args *p, abm_i64 i)
 
@@ -109,10 +110,20 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
     }
 #define ABM__WHERE(T, f) ABM__AXIS(T, f, x, fx, 1) ABM__AXIS(T, f, y, fy, 2) ABM__AXIS(T, f, z, fz, 3)
 #define ABM__WHERE_ARRAY(T, f, n)
+/* By pointer: x86 passes two floats of a struct as a vector, and then no loop is vectorised. */
+#define ABM__LANE(T, f) T f[ABM__LANES];
+#define ABM__LANE_ARRAY(T, f, n) T f[n][ABM__LANES];
+#define ABM__FROM_LANE(T, f) value->f = lanes->f[lane];
+#define ABM__FROM_LANE_ARRAY(T, f, n) ABM__EVERY(n) value->f[e] = lanes->f[e][lane];
+#define ABM__TO_LANE(T, f) lanes->f[lane] = value->f;
+#define ABM__TO_LANE_ARRAY(T, f, n) ABM__EVERY(n) lanes->f[e][lane] = value->f[e];
 
 #define ABM_TYPE(T, FIELDS) \
     typedef struct T { FIELDS(ABM__MEMBER) } T; \
+    typedef struct T##__lanes { FIELDS(ABM__LANE) } T##__lanes; \
     enum { T##__fields = 0 FIELDS(ABM__COUNT) }; \
+    ABM__FN void T##__from_lane(T *value, const T##__lanes *lanes, int lane) { FIELDS(ABM__FROM_LANE) } \
+    ABM__FN void T##__to_lane(T##__lanes *lanes, int lane, const T *value) { FIELDS(ABM__TO_LANE) } \
     ABM__FN T T##__load(const abm__source *from, abm_i64 slot) { \
         T value; int k = 0; FIELDS(ABM__LOAD) return value; \
     } \
@@ -224,6 +235,7 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
         T##__store(&s1, slot, &me, writes); \
     }
 
+#if ABM__GPU
 /* Both kinds are copies in cell order, so adjacent work-items read the same candidates. */
 #define ABM__RUN_PAIRS(name, T, U, S) \
     const int own_kind = s0.extra[ABM__IDS] == s2.extra[ABM__IDS]; \
@@ -250,6 +262,68 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
         } \
         S##__store(&s1, slot, &sum, ~0u); \
     }
+#else
+/* A processor takes a block of agents that lie together as its lanes, as the CPU path does. */
+#define ABM__RUN_PAIRS(name, T, U, S) \
+    const int own_kind = s0.extra[ABM__IDS] == s2.extra[ABM__IDS]; \
+    const float wide = 32 * (s2.shape.margin + 1 / s2.shape.density[0]); \
+    ABM__STRETCH(frame.low[0], frame.high[0]) \
+    for (int first = (int)start, count; first < stop; first += count) { \
+        T##__lanes mine; \
+        S##__lanes sums; \
+        float limit[ABM__LANES]; \
+        int ties[ABM__LANES], skip[ABM__LANES]; \
+        abm_u64 ids[ABM__LANES]; \
+        const T leader = T##__load(&s0, first); \
+        abm__point least = T##__where(&leader), most = least; \
+        for (count = 1; count < ABM__LANES && first + count < stop; count++) { \
+            const T next = T##__load(&s0, first + count); \
+            const abm__point at = T##__where(&next); \
+            if (!(abm_abs(at.fx - least.fx) <= wide) || least.fy != least.fy || least.fz != least.fz) break; \
+            ABM__WIDEN(fx), ABM__WIDEN(fy), ABM__WIDEN(fz); \
+        } \
+        for (int lane = 0; lane < ABM__LANES; lane++) { \
+            const int i = first + (lane < count ? lane : 0); /* spare lanes repeat the first */ \
+            const abm_u32 slot = abm__u32s(s0.extra[ABM__ORDER])[i]; \
+            const T me = T##__load(&s0, i); \
+            const S zeros = {0}; \
+            T##__to_lane(&mine, lane, &me), S##__to_lane(&sums, lane, &zeros); \
+            ids[lane] = abm__u64s(s0.extra[ABM__IDS])[slot], skip[lane] = own_kind ? i : -1; \
+            limit[lane] = abm__limit_of(&s2, slot).d2, ties[lane] = abm__limit_of(&s2, slot).ties; \
+        } \
+        const abm__box box = abm__box_of(&s2.shape, least, most); \
+        if (s2.shape.limited | box.x.wraps | box.y.wraps | box.z.wraps) ABM__SUM_BLOCK(name, T, U, S, 0) \
+        else ABM__SUM_BLOCK(name, T, U, S, 1) \
+        for (int lane = 0; lane < count; lane++) { \
+            S sum; S##__from_lane(&sum, &sums, lane); \
+            S##__store(&s1, abm__u32s(s0.extra[ABM__ORDER])[first + lane], &sum, ~0u); \
+        } \
+    }
+#define ABM__WIDEN(f) least.f = abm_min(least.f, at.f), most.f = abm_max(most.f, at.f)
+#define ABM__SUM_BLOCK(name, T, U, S, plain) \
+    for (int r = 0; r < abm__runs_in(box); r++) { \
+        const abm__run run = abm__run_in(&s2, box, r); \
+        for (int j = (int)run.begin; j < (int)run.end; j++) { \
+            const U other = U##__load(&s2, j); \
+            const abm_u64 id = abm__u64s(s2.extra[ABM__IDS])[abm__u32s(s2.extra[ABM__ORDER])[j]]; \
+            _Pragma("clang loop vectorize(assume_safety) vectorize_width(16) unroll(disable)") \
+            for (int lane = 0; lane < ABM__LANES; lane++) { \
+                T me; T##__from_lane(&me, &mine, lane); \
+                const abm__self self = abm__self_in(&frame, T##__where(&me), 0, ids[lane]); \
+                abm_pair pair = abm__pair(&s2.shape, self.at, U##__where(&other), !plain); \
+                int seen = abm__in_radius(&s2.shape, self.at.role, pair) & (j != skip[lane]); \
+                if (!plain) { \
+                    abm__limit nearest = {limit[lane], ties[lane]}; \
+                    seen = abm__admit(&nearest, seen, pair.d2), ties[lane] = nearest.ties; \
+                } \
+                S sum; S##__from_lane(&sum, &sums, lane); \
+                pair.id = id; \
+                if (seen) name##__body(&me, abm__view(&s0, self), other, pair, &sum ABM__ARGUMENTS); \
+                S##__to_lane(&sums, lane, &sum); \
+            } \
+        } \
+    }
+#endif
 
 /* -- Hand-written kernels. ABM_IN and ABM_OUT declare the parameters for abm_arg.in and .out, and
  * ABM_LOAD and ABM_STORE move a whole struct through them. FIELDS is what ABM_TYPE was given. -- */
