@@ -127,6 +127,9 @@ static int tick(const axis *a, int index, double *value, char label[32]) {
     return index < MAX_TICKS && *value <= a->max + a->step * 1e-6;
 }
 
+/* Between the y axis and its labels. In a terminal the axis is a whole character wide. */
+static double label_gap(const canvas *c) { return fmax(7, 1.5 / c->scale); }
+
 static void draw_axes(canvas *c, canvas_box inside, const axis *x, const axis *y, int with_grid) {
     double value, bottom = inside.y + inside.height, row = fmax(LABEL, 2 / c->scale);
     char label[32];
@@ -136,7 +139,7 @@ static void draw_axes(canvas *c, canvas_box inside, const axis *x, const axis *y
         if (with_grid)
             canvas_line(c, inside.x, at, inside.x + inside.width, at, 1,
                         c->letters ? CANVAS_PANEL : CANVAS_SILVER);
-        canvas_text(c, inside.x - 7, at, LABEL, CANVAS_RIGHT, CANVAS_SLATE, "%s", label);
+        canvas_text(c, inside.x - label_gap(c), at, LABEL, CANVAS_RIGHT, CANVAS_SLATE, "%s", label);
     }
     for (int i = 0; tick(x, i, &value, label); i++) {
         double at = position(x, value);
@@ -199,8 +202,8 @@ canvas_box canvas_plot(canvas *c, canvas_box box, const canvas_chart *chart) {
         labels = fmax(labels, picture_text_width(c, LABEL, label));
     for (int i = 0; i < SERIES(chart); i++) has_series |= chart->series[i].count > 0;
 
-    canvas_box inside = {box.x + labels + 8, draw_heading(c, box, chart), box.width - labels - 16,
-                         0};
+    double margin = labels + label_gap(c) + 1;
+    canvas_box inside = {box.x + margin, draw_heading(c, box, chart), box.width - margin - 8, 0};
     inside.height = box.y + box.height - inside.y - 4 - row * (chart->x_label ? 2 : 1);
     x.start = inside.x, x.length = inside.width;
     y.start = inside.y + inside.height, y.length = -inside.height;

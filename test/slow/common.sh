@@ -104,7 +104,10 @@ picture_rows() { [ "$(terminal capture-pane -p | grep -c '▀')" = "$1" ]; }
 open_terminal() {
     rm -f tmux
     terminal new-session -d -x 80 -y 24 "trap : INT; stty -g >before; '$BUILD/template' \
-        --device cpu $*; echo ended \$?; stty -g >after; echo done; exec sleep 60"
+        --device cpu $*; echo ended \$?; stty -g >after; echo done; exec sleep 60" || {
+        fail "tmux did not start"
+        return 1
+    }
 }
 
 close_terminal() {
@@ -117,7 +120,7 @@ close_terminal() {
 
 the_view_pauses_steps_fits_and_quits() {
     need tmux || return
-    open_terminal --steps 1e9 --every 3
+    open_terminal --steps 1e9 --every 3 || return
     eventually shows 'space pause' && terminal send-keys Space
     eventually shows paused && paused_at=$(shown_step)
     terminal send-keys s s
@@ -132,20 +135,20 @@ the_view_pauses_steps_fits_and_quits() {
 
 the_terminal_is_restored_on_every_exit() {
     need tmux || return
-    open_terminal --steps 3
+    open_terminal --steps 3 || return
     close_terminal 0
-    open_terminal --steps 1e9 --every 1
+    open_terminal --steps 1e9 --every 1 || return
     eventually shows 'q quit' && terminal send-keys C-c
     close_terminal 130
     ln -s /dev/full full.gif
-    open_terminal --steps 1e9 --every 1 --show --out full.gif
+    open_terminal --steps 1e9 --every 1 --show --out full.gif || return
     eventually shows 'full.gif: No space'
     close_terminal 1
 }
 
 a_long_run_shows_progress() {
     need tmux || return
-    open_terminal --steps 1e12 --no-show
+    open_terminal --steps 1e12 --no-show || return
     eventually shows '^step [0-9]* of 1000000000000, 0%, about' && terminal send-keys C-c
     close_terminal 130
 }
@@ -189,6 +192,40 @@ the_template_builds_elsewhere() {
     cd ..
 }
 
+# ---- The gallery ----
+
+the_gallery_has_every_demo_and_picture() {
+    for file in $(cd "$root/demos" && ls ./*.c pictures/*); do
+        grep -q -F "](${file#./})" "$root/demos/README.md" || fail "the gallery lacks $file"
+    done
+    for page in demos demos/common; do
+        for link in $(grep -o ']([^)#]*' "$root/$page/README.md" | cut -c 3-); do
+            [ -e "$root/$page/$link" ] || fail "$page/README.md links to $link"
+        done
+    done
+}
+
+# mean FILE KEY FLAG VALUE: of KEY, over the runs in which FLAG has that value.
+mean() {
+    awk -F, -v key="$2" -v flag="$3" -v value="$4" '
+        NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
+        NR > 1 && $at[flag] == value { sum += $at[key]; runs++ }
+        END { print sum / runs }' "$1"
+}
+
+the_experiments_show_what_the_gallery_says() {
+    need gnuplot || return
+    ln -s "$BUILD" build
+    sed -n '/^```sh/,/^```$/{/^```/!p;}' "$root/demos/README.md" >experiments.sh
+    sh -e experiments.sh >out 2>&1 && [ -s fundamental.png ] && [ -s tipping.png ] || fail "$(cat out)"
+    between "$(mean flow.csv flow density 18)" 1150 1400
+    between "$(mean flow.csv flow density 24)" 750 950
+    between "$(mean flow.csv flow density 80)" 200 400
+    between "$(mean towns.csv segregation similar 5)" 0.45 0.6
+    between "$(mean towns.csv segregation similar 8)" 0.78 1
+    between "$(mean towns.csv segregation similar 16)" 0.45 0.55
+}
+
 run a_model_may_stop_early
 run a_spoilt_run_costs_no_other
 run checkpoints_keep_fields_and_inputs
@@ -203,4 +240,6 @@ run a_long_run_shows_progress
 run ranks_speak_and_write_as_one
 run a_failure_on_one_rank_ends_all
 run the_template_builds_elsewhere
+run the_gallery_has_every_demo_and_picture
+run the_experiments_show_what_the_gallery_says
 summary
