@@ -268,9 +268,11 @@ SECTIONS
 #pragma clang diagnostic ignored "-Wpass-failed"
 #elif defined(__GNUC__) && !defined(__TINYC__)
 #ifdef __OPTIMIZE__
-#define ABM__OPTIONS \
-    ABM__PRAGMA(GCC optimize("O3", "fp-contract=off", "no-trapping-math", "no-thread-jumps", \
-                             "no-split-loops", "no-loop-unroll-and-jam", "no-split-paths"))
+#define ABM__OPTIMIZE(...) \
+    ABM__PRAGMA(GCC optimize(__VA_ARGS__, "fp-contract=off", "no-trapping-math", \
+                             "no-thread-jumps", "no-split-loops", "no-loop-unroll-and-jam", \
+                             "no-split-paths"))
+#define ABM__OPTIONS ABM__OPTIMIZE("O3")
 #else
 #define ABM__OPTIONS ABM__PRAGMA(GCC optimize("fp-contract=off"))
 #endif
@@ -2110,6 +2112,15 @@ ABM_API abm_status abm_load(abm_sim *sim, const char *path);
 #ifdef ABM__GNU
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Woverlength-strings"
+#endif
+
+/* Every program compiles all of this, so gcc spends its time only on the loops within ABM_BEGIN. */
+#ifdef ABM__OPTIMIZE
+#pragma GCC push_options
+#pragma GCC optimize("O1")
+#undef ABM__OPTIONS
+#define ABM__OPTIONS \
+    ABM__OPTIMIZE("O2", "tree-vectorize", "unswitch-loops", "vect-cost-model=dynamic")
 #endif
 
 /* Linux hides these under -std=c99, and a header comes too late to set a feature-test macro. */
@@ -9351,6 +9362,11 @@ ABM_API abm_native abm_native_device(const abm_sim *sim) {
     return native;
 }
 
+#ifdef ABM__OPTIMIZE
+#pragma GCC pop_options
+#undef ABM__OPTIONS
+#define ABM__OPTIONS ABM__OPTIMIZE("O3")
+#endif
 #ifdef ABM__GNU
 #pragma GCC diagnostic pop
 #endif
