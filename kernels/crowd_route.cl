@@ -127,15 +127,23 @@ static inline int may_enter(const world *w, const pedestrian *me, int to) {
     return open && on.begin < on.end;
 }
 
+/* Moves on to the leg that I am on, and gives whether there is one. One who is off the route takes
+ * a moment to notice, since it may be only by a cell. One who is in a jam now and then looks for a
+ * route that is clearly quicker. */
+static inline int review_route(const world *w, pedestrian *me, abm_view here) {
+    int now = leg_from_here(w, me), jammed = me->speed < 0.5f * me->free_speed;
+    float patience = now == NONE ? 0.5f : w->params->patience;
+    if (now != NONE && now != me->leg) take_leg(w, me, now);
+    if ((now == NONE || jammed) && abm_uniform(here, 0) * patience < w->params->dt)
+        choose_route(w, me, now == NONE ? 1e30f : 0.8f * route_seconds(w, me, now) - 1);
+    return now != NONE;
+}
+
 /* Gives the offset of the point to head for, or zeros to stand. */
 static inline vec follow_route(const world *w, pedestrian *me, abm_view here) {
     const float past = 0.12f; /* m beyond a portal, where the cells are surely the next region's */
     if (me->leg == NONE) return vec_of(0, 0);
-    int now = leg_from_here(w, me), jammed = me->speed < 0.5f * me->free_speed;
-    if (now != me->leg && now != NONE) take_leg(w, me, now);
-    if (now == NONE || (jammed && abm_uniform(here, 0) * w->params->patience < w->params->dt))
-        choose_route(w, me, now == NONE ? 1e30f : 0.8f * route_seconds(w, me, now) - 1);
-
+    int on_route = review_route(w, me, here);
     outlook o = look_along(w, me->leg, me, me->segment);
     me->segment = o.first.segment;
     if (me->beyond == NO_REGION) return vec_from(place_of(me), o.first.at);
@@ -146,7 +154,7 @@ static inline vec follow_route(const world *w, pedestrian *me, abm_view here) {
     vec aim = vec_from(place_of(me), o.first.at);
     float to_go = vec_size(aim), beyond = -vec_dot(aim, across);
     /* The cells beside a wall have no region, and so cannot tell me that I am through. */
-    if (beyond > 0.08f && to_go < 0.5f) me->region = me->beyond;
+    if (on_route && beyond > 0.08f && to_go < 0.5f) me->region = me->beyond;
     return to_go < 2 * past || beyond > 0 ? vec_plus(aim, across, past) : aim;
 }
 
