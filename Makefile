@@ -15,7 +15,7 @@ DEPEND ?= $(if $(findstring tcc,$(CC)),-MD,-MMD -MP)
 export BUILD LOGS EXE RUNNER
 
 VERSION = $(shell sed -n 's/^.define ABM_VERSION "\(.*\)"/\1/p' abm.h)
-COMPILE = -I. $(CPPFLAGS) $(CFLAGS) $(DEPEND) -c $< -o $@
+COMPILE = -I. $(CPPFLAGS) $(CFLAGS) $(if $(filter test/%,$<),$(TEST_CFLAGS)) $(DEPEND) -c $< -o $@
 LINK = $(CFLAGS) $(LDFLAGS) $^ -o $@ $(LDLIBS)
 IN_PARALLEL = --no-print-directory -s $(if $(findstring -j,$(MAKEFLAGS)),,-j2)
 names = $(sort $(basename $(notdir $(wildcard $(1)))))

@@ -9,6 +9,7 @@ enum {
     NO_MISTAKE,
     FAR_READ,
     UNKNOWN_KEY,
+    UNDECLARED,
     OVERRUN,
     BAD_INDEX,
     UNLISTED_WRITE,
@@ -25,10 +26,12 @@ static inline int mistake_of(abm_view here, const plan *p) {
     return abm_id(here) == (abm_u64)p->who && abm_step(here) == (abm_u64)p->when ? p->mistake : 0;
 }
 
-ABM_PLACE_RULE_WITH(irrigate, plot, ABM_PARAMS(plan) ABM_WRITES(water) ABM_WRITES(seeds)) {
+ABM_PLACE_RULE_WITH(irrigate, plot,
+                    ABM_PARAMS(plan) ABM_READS(all, plot) ABM_WRITES(water) ABM_WRITES(seeds)) {
     int mistake = mistake_of(here, params);
     me->water = 1 + plot_at(here, mistake == FAR_READ ? 2 : 1, 0).water;
-    me->water += plot_get(here, mistake == UNKNOWN_KEY ? 9999 : ABM_NOBODY).water;
+    me->water += plot_get(all, mistake == UNKNOWN_KEY ? 9999 : ABM_NOBODY).water;
+    if (mistake == UNDECLARED) me->water = plot_get(here, 0).water;
     me->seeds[abm_within(here, mistake == BAD_INDEX ? -1 : 0, 3)] += 1;
     *(me->seeds + (mistake == OVERRUN ? 3 : 2)) = 5;
     if (mistake == UNLISTED_WRITE) me->owner = 1;

@@ -42,12 +42,15 @@ static grid grid_of(abm_places_desc desc) {
     return g;
 }
 
+static int slabs = 1; /* devices that the running test cuts its grids over */
+
 /* Sizes are often smaller than the reach, where halos fold more than once. */
 static abm_places_desc random_desc(uint64_t *state, int most_reach, int widest) {
     abm_places_desc desc = {.reach = test_between(state, 1, most_reach)};
     for (int axis = 0, dims = test_between(state, 1, 3); axis < dims; axis++) {
         desc.size[axis] = test_between(state, 1, test_between(state, 0, 2) ? axis ? 7 : widest : 3);
         desc.edge[axis] = (abm_edge)test_between(state, 0, 2);
+        if (axis == dims - 1 && slabs > 1) desc.size[axis] += slabs * desc.reach;
     }
     return desc;
 }
@@ -190,6 +193,7 @@ static void check_bits(abm_sim *sim, uint64_t *state) {
     const int awkward[] = {63, 64, 65, 128, 129};
     abm_places_desc desc = random_desc(state, 1, 300);
     if (test_between(state, 0, 2) == 0) desc.size[0] = awkward[test_between(state, 0, 4)];
+    if (slabs > 1 && !desc.size[1]) desc.size[1] = slabs; /* a row of bits cannot be cut */
     grid g = grid_of(desc);
     int steps = test_between(state, 1, 6), set = 0;
     abm_summary summary = {0};
@@ -235,6 +239,8 @@ static void check_looking(abm_sim *sim, uint64_t *state) {
 
 static void try_shapes(void (*check)(abm_sim *, uint64_t *), const char *device) {
     uint64_t state = 1;
+    slabs = 1;
+    for (const char *c = device; c && *c; c++) slabs += *c == ',';
     for (int fuse = 1; fuse <= 3; fuse += 2) {
         abm_sim *sim = test_open((abm_desc){.device = device, .threads = 3, .fuse = fuse});
         for (int trial = 0; trial < (test_on_opencl() ? 8 : 60) && !abm_error(sim); trial++)
