@@ -1004,8 +1004,8 @@ ABM__FN abm_pair abm__pair(const abm__shape *shape, abm__point me, abm__point ot
 
 ABM__FN int abm__in_radius(const abm__shape *shape, int role, abm_pair pair) {
     if (role == ABM__FLOATER) return pair.d2 <= shape->radius * shape->radius;
-    return (abm_abs(pair.dx) <= shape->radius) & (abm_abs(pair.dy) <= shape->radius) &
-           ((pair.dz == 0) | (abm_abs(pair.dz) <= shape->radius));
+    int x = abm_abs(pair.dx) <= shape->radius, y = abm_abs(pair.dy) <= shape->radius;
+    return x & y & (pair.dz == 0 || abm_abs(pair.dz) <= shape->radius);
 }
 
 /* The k nearest are those closer than `d2`, and the first `ties` of those just that far. */
@@ -1342,12 +1342,13 @@ typedef struct abm_type {
 #define ABM__DESCRIBE_ARRAY(T, f, n) ABM__FIELD(T, f, n, 1)
 #define ABM__LANE(T, f) T f[ABM__LANES];
 #define ABM__LANE_ARRAY(T, f, n) T f[n][ABM__LANES];
-#define ABM__FROM_LANE(T, f) value.f = lanes->f[lane];
+/* By pointer: x86 passes two floats of a struct as a vector, and clang then vectorises no loop. */
+#define ABM__FROM_LANE(T, f) value->f = lanes->f[lane];
 #define ABM__FROM_LANE_ARRAY(T, f, n) \
-    for (int e = 0; e < (n); e++) value.f[e] = lanes->f[e][lane];
-#define ABM__TO_LANE(T, f) lanes->f[lane] = value.f;
+    for (int e = 0; e < (n); e++) value->f[e] = lanes->f[e][lane];
+#define ABM__TO_LANE(T, f) lanes->f[lane] = value->f;
 #define ABM__TO_LANE_ARRAY(T, f, n) \
-    for (int e = 0; e < (n); e++) lanes->f[e][lane] = value.f[e];
+    for (int e = 0; e < (n); e++) lanes->f[e][lane] = value->f[e];
 
 #define ABM_TYPE(T, FIELDS) \
     typedef struct T { FIELDS(ABM__MEMBER) } T; \
@@ -1375,15 +1376,16 @@ typedef struct abm_type {
         abm_u32 bit = 0, k = 0; \
         FIELDS(ABM__BIT) return bit; \
     } \
-    ABM__FN T T##__from_lane(const T##__lanes *lanes, int lane) { \
-        T value; \
-        FIELDS(ABM__FROM_LANE) return value; \
+    ABM__FN void T##__from_lane(T *value, const T##__lanes *lanes, int lane) { \
+        FIELDS(ABM__FROM_LANE) \
     } \
     ABM__FN void T##__expect_store(const abm__source *to ABM__UNUSED, abm_i64 slot ABM__UNUSED) { \
         int k ABM__UNUSED = 0; \
         FIELDS(ABM__EXPECT_STORE) \
     } \
-    ABM__FN void T##__to_lane(T##__lanes *lanes, int lane, T value) { FIELDS(ABM__TO_LANE) } \
+    ABM__FN void T##__to_lane(T##__lanes *lanes, int lane, const T *value) { \
+        FIELDS(ABM__TO_LANE) \
+    } \
     ABM__FN abm_u32 T##__tag(void) { \
         return abm__tag(sizeof(T), sizeof #T - 1, #T[0], #T[sizeof #T - 2]); \
     } \
@@ -1619,11 +1621,13 @@ typedef struct abm__block {
         abm_u64 ids[ABM__LANES]; \
         memset(&sums, 0, sizeof sums); \
         ABM__LANE_LOOP for (int lane = 0; lane < ABM__LANES; lane++) { \
-            T##__to_lane(&mine, lane, T##__load(&own, (abm_i64)block.first + lane)); \
+            const T me = T##__load(&own, (abm_i64)block.first + lane); \
+            T##__to_lane(&mine, lane, &me); \
             skip[lane] = block.own_kind ? block.first + (lane < block.count ? lane : 0) : -1; \
         } \
+        const T leader = T##__load(&own, block.first); \
         ABM__ROLLED for (int lane = block.count; lane < ABM__LANES; lane++) \
-            T##__to_lane(&mine, lane, T##__from_lane(&mine, 0)); /* spare lanes */ \
+            T##__to_lane(&mine, lane, &leader); /* spare lanes */ \
         ABM__ROLLED for (int lane = 0; lane < ABM__LANES; lane++) { \
             int k = lane < block.count ? lane : 0; \
             S##__expect_store(&out, order[k]); \
@@ -1638,7 +1642,9 @@ typedef struct abm__block {
                 const abm_u64 id = \
                     abm__u64s(others.extra[ABM__IDS])[abm__u32s(others.extra[ABM__ORDER])[j]]; \
                 ABM__LANE_LOOP for (int lane = 0; lane < ABM__LANES; lane++) { \
-                    const T me = T##__from_lane(&mine, lane); \
+                    T me; \
+                    S sum; \
+                    T##__from_lane(&me, &mine, lane), S##__from_lane(&sum, &sums, lane); \
                     const abm__self self = abm__self_in(&frame, T##__where(&me), 0, ids[lane]); \
                     abm_pair pair = abm__pair(&others.shape, self.at, U##__where(&other), !plain); \
                     int seen = abm__in_radius(&others.shape, self.at.role, pair); \
@@ -1647,17 +1653,17 @@ typedef struct abm__block {
                         abm__limit nearest = {limit[lane], ties[lane]}; \
                         seen = abm__admit(&nearest, seen, pair.d2), ties[lane] = nearest.ties; \
                     } \
-                    S sum = S##__from_lane(&sums, lane); \
                     pair.id = id; \
                     if (seen) \
                         name##__body(&me, abm__view(&own, self), other, pair, \
                                      &sum ABM__FOR(PASS, clauses)); \
-                    S##__to_lane(&sums, lane, sum); \
+                    S##__to_lane(&sums, lane, &sum); \
                 } \
             } \
         } \
         ABM__ROLLED for (int lane = 0; lane < block.count; lane++) { \
-            const S sum = S##__from_lane(&sums, lane); \
+            S sum; \
+            S##__from_lane(&sum, &sums, lane); \
             S##__store(&out, order[lane], &sum, writes); \
         } \
     } \
@@ -3848,6 +3854,7 @@ static abm__program *abm__pass_program(abm__device *device) {
     if (program) return program;
     abm__print_vocabulary(&source, device, 0);
     abm__print_passes(&source);
+    if (device->driver.info.is_gpu) abm__splice_file(&source, "abm_sort.cl", "", 0);
     return abm__build(device, abm__passes_text, "", &source, "abm_rule.cl");
 }
 
@@ -5620,6 +5627,8 @@ ABM_API abm_u64 abm_hash(abm_sim *sim) {
 ABM_BEGIN
 // clang-format off
 ABM__SHARED(abm__sorts_text,
+enum { ABM__TILE = 2048, ABM__TILE_GROUP = 256 }; /* a GPU's: items, and work-items for them */
+
 /* The key of the cell that an agent is in. Arrays 0 to 2 are its coordinates. */
 ABM__FN int abm__cell_along(const abm__args *p, int axis, abm_i64 slot) {
     const abm__shape *shape = &p->given.shape;
@@ -5668,21 +5677,19 @@ ABM__PASS(abm__radix_chunks, 10000) {
     ABM__ARRAY(0, abm_u64, from); ABM__ARRAY(2, abm_u64, to);
     ABM__NUMBER(0, abm_i64, count); ABM__NUMBER(1, abm_i64, chunk); ABM__NUMBER(2, int, shift);
     ABM__NUMBER(3, abm_i64, mask);
-    ABM__NUMBER(4, abm_i64, chunk_pitch);
-    ABM__NUMBER(5, abm_i64, pitch);
-    ABM_GLOBAL abm_u32 *counts = abm__u32s(p->array[1]) + i * chunk_pitch;
+    ABM_GLOBAL abm_u32 *counts = abm__u32s(p->array[1]) + i * (mask + 1);
     abm_i64 end = abm__earlier((i + 1) * chunk, count);
     if (to) {
         for (abm_i64 j = i * chunk; j < end; j++)
-            to[counts[((abm_i64)(from[j] >> shift) & mask) * pitch]++] = from[j];
+            to[counts[(abm_i64)(from[j] >> shift) & mask]++] = from[j];
         return;
     }
-    for (abm_i64 digit = 0; digit <= mask; digit++) counts[digit * pitch] = 0;
+    for (abm_i64 digit = 0; digit <= mask; digit++) counts[digit] = 0;
     for (abm_i64 j = i * chunk; j < end; j++)
-        counts[((abm_i64)(from[j] >> shift) & mask) * pitch]++;
+        counts[(abm_i64)(from[j] >> shift) & mask]++;
 }
 
-/* On a processor each chunk has its own block of counts, so the scan runs across the blocks. */
+/* Each chunk has its own block of counts, so the scan runs across the blocks. */
 ABM__PASS(abm__scan_across, 1) {
     ABM__ARRAY(0, abm_u32, counts);
     ABM__NUMBER(0, abm_i64, chunks); ABM__NUMBER(1, abm_i64, digits);
@@ -5738,44 +5745,75 @@ ABM__PASS(abm__list_group_ends, 5) {
 // clang-format on
 ABM_END
 
-enum { ABM__GPU_CHUNK = 32, ABM__GPU_DIGIT = 4, ABM__CPU_DIGIT = 11, ABM__WIDEST_DIGIT = 16 };
+enum { ABM__DIGIT = 11, ABM__WIDEST_DIGIT = 16 };
+
+/* A GPU's passes, which are in kernels/abm_sort.cl. Their digits have 8 bits. */
+static const abm__pass abm__tile_passes[] = {
+    {"abm__count_tiles", NULL, 1}, {"abm__scan_tiles", NULL, 1}, {"abm__move_tiles", NULL, 1}};
 
 static abm_status abm__reserve_sort(abm__device *device, abm_i64 count) {
     abm_i64 units = device->driver.info.units;
     abm_i64 counts =
-        device->driver.info.is_gpu
-            ? abm__parts(count, ABM__GPU_CHUNK) << ABM__GPU_DIGIT
-            : abm__most(abm__least(2 * count, units << ABM__WIDEST_DIGIT), units << ABM__CPU_DIGIT);
+        abm__most(abm__least(2 * count, units << ABM__WIDEST_DIGIT), units << ABM__DIGIT);
+    if (device->driver.info.is_gpu)
+        counts = abm__most(counts, (count / ABM__TILE + 2) * ABM__TILE_GROUP);
     ABM__TRY(abm__reserve_scans(device, count));
     ABM__TRY(abm__need(device, &device->scratch.digits, 4 * counts));
     ABM__TRY(abm__need(device, &device->scratch.spare, 8 * count));
     return abm__need(device, &device->scratch.items, 8 * count);
 }
 
-/* A stable radix sort of the scratch items by the `bits` above their slots. */
+/* A GPU whose work-groups are too small for a tile sorts as a processor does. */
+static abm_status abm__can_tile(abm__device *device, int *can) {
+    *can = device->driver.info.is_gpu;
+    for (int k = 0; k < 3 && *can; k++) {
+        abm__kernel *kernel =
+            abm__kernel_in(device, abm__pass_program(device), abm__tile_passes[k].name);
+        if (!kernel) return abm__failure(device->sim);
+        *can = kernel->group >= ABM__TILE_GROUP;
+    }
+    return ABM_OK;
+}
+
+static abm_status abm__sort_digit_in_tiles(abm__device *device, abm_i64 count, int shift,
+                                           abm_i64 digits) {
+    const abm__scratch *scratch = &device->scratch;
+    abm_i64 tiles = abm__parts(count, ABM__TILE);
+    for (int k = 0; k < 3; k++)
+        ABM__RUN(device, abm__tile_passes[k], 0, (k == 1 ? digits : tiles) * ABM__TILE_GROUP, NULL,
+                 (scratch->items, scratch->digits, scratch->spare),
+                 (count, tiles, shift, digits - 1));
+    return ABM_OK;
+}
+
+static abm_status abm__sort_digit_in_chunks(abm__device *device, abm_i64 count, abm_i64 chunk,
+                                            int shift, abm_i64 digits) {
+    const abm__scratch *scratch = &device->scratch;
+    abm_i64 chunks = abm__parts(count, chunk);
+    ABM__RUN(device, abm__radix_chunks, 0, chunks, NULL, (scratch->items, scratch->digits),
+             (count, chunk, shift, digits - 1));
+    ABM__RUN(device, abm__scan_across, 0, 1, NULL, (scratch->digits), (chunks, digits));
+    ABM__RUN(device, abm__radix_chunks, 0, chunks, NULL,
+             (scratch->items, scratch->digits, scratch->spare), (count, chunk, shift, digits - 1));
+    return ABM_OK;
+}
+
+/* A stable radix sort of the scratch items by the `bits` above their slots. On a processor one
+ * wide digit does, as long as the counts are few beside the items and all stays in cache. */
 static abm_status abm__sort_items(abm__device *device, abm_i64 count, int bits) {
-    abm__scratch *scratch = &device->scratch;
-    int on_gpu = device->driver.info.is_gpu;
-    abm_i64 chunk = abm__chunk_for(device, count, ABM__GPU_CHUNK),
-            chunks = abm__parts(count, chunk);
+    abm_i64 chunk = abm__most(abm__parts(count, device->driver.info.units), 8192);
+    int tiled = 0;
     if (count < 2 || !bits) return ABM_OK;
-    /* One wide digit does, as long as the counts are few beside the items and all stays in cache.
-     */
-    int widest = on_gpu ? ABM__GPU_DIGIT
-                        : abm_imin(abm__bit_length((abm_u64)(count / chunks)), ABM__WIDEST_DIGIT);
-    if (!on_gpu) widest = count > 1 << 18 ? abm_imin(widest, ABM__CPU_DIGIT) : abm_imax(widest, 6);
-    int width = (int)abm__parts(bits, abm__parts(bits, widest));
-    for (int done = 0; done < bits; done += width) {
+    ABM__TRY(abm__can_tile(device, &tiled));
+    int widest = abm_imax(abm__bit_length((abm_u64)(count / abm__parts(count, chunk))), 6);
+    widest = tiled ? 8 : abm_imin(widest, count > 1 << 18 ? ABM__DIGIT : ABM__WIDEST_DIGIT);
+    for (int done = 0, width = (int)abm__parts(bits, abm__parts(bits, widest)); done < bits;
+         done += width) {
         abm_i64 digits = (abm_i64)1 << abm_imin(width, bits - done);
-        abm_buffer *from = scratch->items, *to = scratch->spare;
-        ABM__RUN(device, abm__radix_chunks, 0, chunks, NULL, (from, scratch->digits),
-                 (count, chunk, 32 + done, digits - 1, on_gpu ? 1 : digits, on_gpu ? chunks : 1));
-        if (on_gpu)
-            ABM__TRY(abm__scan(scratch->digits, ABM_U32, scratch->digits, 4, chunks * digits));
-        else ABM__RUN(device, abm__scan_across, 0, 1, NULL, (scratch->digits), (chunks, digits));
-        ABM__RUN(device, abm__radix_chunks, 0, chunks, NULL, (from, scratch->digits, to),
-                 (count, chunk, 32 + done, digits - 1, on_gpu ? 1 : digits, on_gpu ? chunks : 1));
-        scratch->items = to, scratch->spare = from;
+        abm_buffer *sorted = device->scratch.spare;
+        ABM__TRY(tiled ? abm__sort_digit_in_tiles(device, count, 32 + done, digits)
+                       : abm__sort_digit_in_chunks(device, count, chunk, 32 + done, digits));
+        device->scratch.spare = device->scratch.items, device->scratch.items = sorted;
     }
     return ABM_OK;
 }
@@ -6908,7 +6946,7 @@ ABM__FN float abm__confined(const abm__args *p, int axis, abm_i64 slot) {
     float at = abm__floats(p->array[axis])[slot], low = shape->low[axis],
           extent = shape->extent[axis];
     float high = low + extent, wrapped = at - abm_floor((at - low) / extent) * extent;
-    wrapped = (wrapped >= low) & (wrapped < high) ? wrapped : low;
+    wrapped = ((wrapped >= low) & (wrapped < high)) ? wrapped : low;
     int wraps = (shape->edge[axis] == ABM_WRAP) & ((at < low) | (at >= high));
     return wraps ? wrapped : abm_clamp(at, low, high);
 }
