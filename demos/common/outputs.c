@@ -44,8 +44,10 @@ static void spare_inputs(program *p, const output *o) {
 }
 
 static void create(program *p, output *o) {
+    const char *cause = NULL;
     /* Every rank runs the writers, since they read the tables together. */
-    const char *cause = file_create(&o->file, ranks_mine() == 0 ? o->path : SYSTEM_NOWHERE);
+    if (ranks_mine() == 0) cause = file_create(&o->file, o->path);
+    else if (!(o->file.stream = fopen(SYSTEM_NOWHERE, "wb"))) cause = strerror(errno);
     if (cause) program_refuse(p, "--%s %s: %s", o->flag_name, o->path, cause);
     spare_inputs(p, o);
     for (const output *earlier = p->outputs; earlier < o; earlier++)
