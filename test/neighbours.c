@@ -245,6 +245,27 @@ static void a_new_radius_or_position_is_seen_and_builds_no_kernel(void) {
     test_close(sim);
 }
 
+static void *counted(size_t size, void *calls) { return ++*(long *)calls, malloc(size); }
+static void release(void *memory, void *calls) { (void)calls, free(memory); }
+
+static void no_radius_or_count_within_a_reserve_allocates(void) {
+    long calls = 0, at_first = 0;
+    abm_sim *sim = test_open((abm_desc){.user = &calls, .allocate = counted, .release = release});
+    abm_table *specks = abm_make_agents(
+        sim, &speck_type, &(abm_agents_desc){.count = 2, .size = {100, 100}, .reserve = MOST});
+    abm_make_buffer(sim, &(abm_buffer_desc){.name = "summed", .size = sizeof summed});
+    abm_make_buffer(sim, &(abm_buffer_desc){.name = "listed", .size = sizeof listed});
+    for (int round = 0; round < 16; round++) {
+        abm_call_all(specks, &speck_survey,
+                     &(abm_call){.radius = ldexpf(200, -round), .nearest = 3});
+        if (round == 0) at_first = calls;
+        for (int i = 0; i < 35; i++)
+            abm_insert(specks, &(speck){0, (float)i, (float)round}, 1, NULL);
+    }
+    CHECK_EQUAL(calls, at_first);
+    test_close(sim);
+}
+
 static void a_bad_radius_or_limit_is_refused(void) {
     static const scene s = {PLANE, 2, 2, .space = {{9, 9}, 1, {0, 0}, 0}};
     abm_sim *sim = test_open((abm_desc){0});
@@ -269,6 +290,7 @@ int main(int argc, char **argv) {
     RUN_CPU_FIRST(two_agents_on_one_point_see_each_other);
     RUN_CPU_FIRST(clusters_in_a_huge_world_cost_little_memory);
     RUN_CPU_FIRST(a_new_radius_or_position_is_seen_and_builds_no_kernel);
+    RUN_ON_CPU(no_radius_or_count_within_a_reserve_allocates);
     RUN_CPU_FIRST(a_bad_radius_or_limit_is_refused);
     return test_summary();
 }
