@@ -2,7 +2,8 @@
 STAGES=(test slow asan tidy windows aarch64 tsan clang card oclgrind rusticl tcc warnings openmpi format)
 
 STRICT='-std=c99 -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror'
-PORTABLE='hashes same_bits draws rows places agents neighbours checked checkpoints'
+BITS='hashes same_bits draws checkpoints'
+RUNTIME="$BITS rows places agents neighbours checked"
 WITHOUT_CLONES='-O1 -g -U__OPTIMIZE__' # one copy of each rule, not three, compiles much sooner
 
 files() { find abm.h kernels demos test -type f | grep -E "$1" | sort; }
@@ -25,12 +26,12 @@ stage_slow() {
 
 stage_clang() { TEST_ON=cpu build_in clang CC=clang CFLAGS="-O2 $STRICT" test TEST='hashes same_bits'; }
 
-stage_tcc() { HASH_WAYS=1 build_in tcc CC=tcc CFLAGS='-Wall -Werror' test TEST="$PORTABLE"; }
+stage_tcc() { HASH_WAYS=1 build_in tcc CC=tcc CFLAGS='-Wall -Werror' test TEST="$RUNTIME"; }
 
 stage_aarch64() {
     TEST_ON=cpu HASH_WAYS=1 build_in aarch64 CC=aarch64-linux-gnu-gcc \
         CFLAGS="-O2 ${STRICT/c99/gnu99}" RUNNER='qemu-aarch64 -L /usr/aarch64-linux-gnu' \
-        test TEST="$PORTABLE"
+        test TEST="$BITS"
 }
 
 # MinGW's own isnan sets off -Wfloat-conversion.
@@ -39,8 +40,8 @@ stage_windows() {
     mkdir -p "$WINEPREFIX" && wineserver -p && trap 'wineserver -k' EXIT
     wineboot --init
     HASH_WAYS=1 build_in windows CC=x86_64-w64-mingw32-gcc RUNNER=wine \
-        CFLAGS="-O2 $STRICT -Wno-float-conversion" \
-        test TEST="$PORTABLE"
+        CFLAGS="-O2 $STRICT -Wno-float-conversion" TEST_CFLAGS=-O0 \
+        test TEST="hashes $(basename -s .c test/*.c | xargs)"
     with_gcc "$OUT/gcc/life"
     BUILD=$OUT/windows EXE=.exe RUNNER=wine NATIVE=$OUT_PATH/gcc sh .ci/windows.sh 2>&1 |
         awk -v ci=1 -f test/total.awk
@@ -71,7 +72,7 @@ stage_rusticl() {
 stage_oclgrind() {
     export OCLGRIND_BUILD_OPTIONS=-cl-opt-disable OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1
     OCL_ICD_VENDORS=/usr/lib/oclgrind/liboclgrind-rt-icd.so TEST_ON=opencl \
-        with_gcc test TEST="$PORTABLE" 2>&1 | tee "$OUT/oclgrind.txt"
+        with_gcc test TEST="$RUNTIME" 2>&1 | tee "$OUT/oclgrind.txt"
     ! grep -q -E 'Kernel:|Oclgrind' "$OUT/oclgrind.txt"
 }
 
@@ -85,7 +86,7 @@ stage_asan() {
 
 stage_tsan() {
     TEST_ON=cpu HASH_WAYS=1 TSAN_OPTIONS=halt_on_error=1 build_in tsan CC=clang \
-        CFLAGS="$WITHOUT_CLONES -fsanitize=thread" test TEST="$PORTABLE pool"
+        CFLAGS="$WITHOUT_CLONES -fsanitize=thread" test TEST="hashes rows places agents pool"
 }
 
 # Reading the source. The stages above already hold gcc to $STRICT.
