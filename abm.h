@@ -2105,6 +2105,7 @@ ABM_API abm_status abm_load(abm_sim *sim, const char *path);
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 #endif
@@ -8630,6 +8631,8 @@ ABM__PRINTF(3) static void abm__expect(abm__file *file, int holds, const char *f
     va_start(values, format);
     vsnprintf(file->fault, sizeof file->fault, format, values);
     va_end(values);
+    for (char *c = file->fault; *c; c++) /* the file's names must not steer a terminal */
+        if ((abm_u8)*c < ' ' || *c == 127) *c = '?';
 }
 
 static void abm__add_to_check(abm__file *file, const void *data, size_t size) {
@@ -8677,15 +8680,13 @@ static abm_u64 abm__pass_number(abm__file *file, abm_u64 number, int width) {
     return number;
 }
 
-/* `found` has room for ABM__NAME bytes, and gets no control characters. */
+/* `found` has room for ABM__NAME bytes. */
 static void abm__pass_name(abm__file *file, const char *name, char *found) {
     size_t length = (size_t)abm__pass_number(file, strlen(name), 1);
     abm__expect(file, length < ABM__NAME, "has a name that is too long");
     snprintf(found, ABM__NAME, "%s", name);
     abm__pass_bytes(file, found, length %= ABM__NAME);
-    for (found[length] = 0; length--;)
-        if ((abm_u8)found[length] < ' ' && found[length] != name[length * (length < strlen(name))])
-            found[length] = '?';
+    found[length] = 0;
 }
 
 static void abm__pass_check(abm__file *file) {
@@ -8949,8 +8950,13 @@ static void abm__delete(const char *path) {
     wchar_t name[ABM__PATH];
     _wremove(abm__wide(path, name));
 }
+#define abm__is_special(path) 0 /* Windows renames nothing onto a device */
 #else
 static int abm__sync(FILE *stream) { return abm__fsync(abm__fileno(stream)); }
+static int abm__is_special(const char *path) {
+    struct stat about;
+    return stat(path, &about) == 0 && !S_ISREG(about.st_mode);
+}
 #define abm__replace rename
 #define abm__delete remove
 #endif
@@ -8968,7 +8974,8 @@ static abm_status abm__save(abm__file *file, const char *path, const abm_value *
                      table->name);
     }
     snprintf(partial, sizeof partial, "%s.abm-part", path);
-    if (sim->rank == 0 && !(file->stream = abm__open_file(partial, 1)))
+    abm__expect(file, sim->rank || !abm__is_special(path), "it is there, and is not a plain file");
+    if (sim->rank == 0 && !file->fault[0] && !(file->stream = abm__open_file(partial, 1)))
         abm__expect(file, 0, "%s", strerror(errno));
     abm__pass_head(file, values, NULL, count);
     abm__pass_state(file);
