@@ -21,7 +21,8 @@ static inline way_point cross_segment(segment s, const pedestrian *me, vec to) {
 }
 
 /* A portal's type is its list of segments: one, several between obstacles, or those turnstiles that
- * turn my way. The one that I `kept` to must lose by a margin, or I would waver between two. */
+ * turn my way. The one that I `kept` to must lose by a margin, or I would waver between two. Each
+ * person leans to one part of the row, so that all are used. */
 static inline way_point cross_portal(const world *w, int index, const pedestrian *me, vec to,
                                      int kept) {
     vec from = place_of(me);
@@ -32,7 +33,8 @@ static inline way_point cross_portal(const world *w, int index, const pedestrian
     for (int s = first; s < first + count && count > 1; s++) {
         way_point found = cross_segment(w->segments[s], me, to);
         float way = vec_size(vec_from(from, found.at)) + vec_size(vec_from(found.at, to));
-        way -= s == kept ? 0.2f : 0.0f;
+        float habit = abm_abs(((float)(s - first) + 0.5f) / (float)count - me->berth);
+        way += (w->portals[index].to == NO_REGION ? 0 : 2 * habit) - (s == kept ? 0.2f : 0.0f);
         if (way < shortest) shortest = way, best = found, best.segment = s;
     }
     return best;

@@ -35,7 +35,7 @@ static inline int is_in_view(const pedestrian *me, const pedestrian *other, vec 
            ((other->region == me->beyond) & (left > 0) & (right < 0));
 }
 
-/* C: keep apart from those ahead, by a clamped force in 1 / (d - closest). Bodies that touch push
+/* C: keep apart from those ahead, by a clamped force in 1 / (d - closest). Bodies that brush push
  * from any side. When two who go different ways have been stuck, the higher id gives way. */
 static inline void keep_apart(const pedestrian *me, sighting s, abm_u32 my_id,
                               const crowd_params *p, senses *sum) {
@@ -44,7 +44,7 @@ static inline void keep_apart(const pedestrian *me, sighting s, abm_u32 my_id,
     float standoff = abm_clamp(0.5f * me->stuck - 1, 0, 1);
     float yielding = 0.75f + 4 * standoff, insisting = 0.75f - 0.75f * standoff;
     float regard = s.id < my_id ? yielding : insisting;
-    float touch = 35 * abm_max(2 * p->radius - s.d, 0);
+    float touch = 100 * abm_max(2.3f * p->radius - s.d, 0);
     float push =
         (force * facing * (s.same_way ? 1.0f : regard) + touch) * (s.seen ? s.per_d : 0.0f);
     sum->push_x -= push * s.to.x, sum->push_y -= push * s.to.y;

@@ -72,6 +72,13 @@ a_jam_spreads_over_both_doors() {
     equal "$(doors "$file" --queue-weight 0)" "70 0"
 }
 
+turnstiles_part_the_directions() {
+    printf '%s\n' 'plan POLYGON ((0 0, 12 0, 12 2, 0 2, 0 0))' 'area a 0 0 1 1' 'area b 11 0 12 2' \
+        'area gate 5.5 0 6.5 2' 'portal gate turnstile' 'people 1 in a goto b goto a' >"$tmp/t.scene"
+    crowd --scene "$tmp/t.scene" --every 1 --out "$tmp/t.txt" >/dev/null
+    equal "$(awk '!/#/ && ($3 > 6) != east { east = !east; printf "%d", ($4 > 1) }' "$tmp/t.txt")" 01
+}
+
 two_crowds_pass_in_one_door() {
     scene both 'people 25 in west goto east' 'people 25 in east goto west' 'portal high closed'
     equal "$(doors "$file")" "50 0"
@@ -118,6 +125,7 @@ run awkward_plans_empty
 run nobody_is_felt_through_a_wall
 run gates_steer_people
 run a_jam_spreads_over_both_doors
+run turnstiles_part_the_directions
 run two_crowds_pass_in_one_door
 run an_alarm_interrupts_a_goal
 run trajectories_keep_survey_coordinates

@@ -113,7 +113,7 @@ def clearances(scene: Path, paths: pd.DataFrame) -> tuple[float, float]:
     floor = shapely.union_all([shapely.Polygon(part.exterior) for part in parts])
     floor -= shapely.union_all([shapely.Polygon(hole) for part in parts for hole in part.interiors])
     walks = shapely.MultiLineString([walk[["x", "y"]].to_numpy() for _, walk in paths.groupby("id")])
-    points = paths[["x", "y", "frame"]].to_numpy() * [1, 1, 100]
+    points = paths[["x", "y", "frame"]].to_numpy() * [1, 1, 9]  # frames lie far apart
     nearest = KDTree(points).query(points, k=2)[0][:, 1].min()
     return floor.boundary.distance(walks) * floor.contains(walks), nearest
 
@@ -124,7 +124,7 @@ def walls() -> None:
         expect(f"{name}, s until all arrive", seconds(scene), 1, 200)
         least = np.array([clearances(scene, trace(scene, s, "--every", "1").data) for s in SEEDS])
         expect(f"{name}, m from walls", least[:, 0], RADIUS - 0.02, 9)
-        expect(f"{name}, m between centres", least[:, 1], RADIUS, np.inf)
+        expect(f"{name}, m between centres", least[:, 1], RADIUS, 10)
 
 
 with tempfile.TemporaryDirectory() as folder:
