@@ -5,7 +5,7 @@
 #include "test/bench/layout.cl"
 #include <stdlib.h>
 
-enum { ROWS = 1 << 20, ROUNDS = 40, USED = 9 };
+enum { ROWS = 1 << 20, USED = 9 };
 enum { STRUCTS, COLUMNS, HANDLES, RULE, LAYOUTS };
 
 typedef struct {
@@ -86,15 +86,20 @@ static void verify(bench *b, int layout) {
     abm_unmap(buffer);
 }
 
-/* The layouts take turns, so that a busy spell hits all. Each runs twice, to start equally warm. */
+/* The two that are compared take turns, so that neither a busy spell nor the cache favours one. */
 static void measure(abm_sim *sim, const width *w) {
+    static const struct {
+        int layouts[2], turns;
+    } series[] = {{{STRUCTS, STRUCTS}, 20}, {{HANDLES, HANDLES}, 20}, {{COLUMNS, RULE}, 400}};
     bench b = {.sim = sim};
     double best[LAYOUTS] = {HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL};
     set_up(&b, w->rule->type);
     for (int layout = 0; layout < LAYOUTS; layout++) time_once(&b, w, layout), verify(&b, layout);
-    for (int round = 0; round < ROUNDS; round++)
-        for (int turn = 0; turn < 2 * LAYOUTS; turn++)
-            best[turn / 2] = fmin(best[turn / 2], time_once(&b, w, turn / 2));
+    for (int k = 0; k < 3; k++)
+        for (int turn = 0; turn < series[k].turns; turn++) {
+            int layout = series[k].layouts[turn % 2];
+            best[layout] = fmin(best[layout], time_once(&b, w, layout));
+        }
     printf("%6d", (int)b.floats);
     for (int layout = 0; layout < LAYOUTS; layout++) printf(" %8.3f", 1e9 * best[layout] / ROWS);
     printf(" %13.3f\n", best[RULE] / best[COLUMNS]);
