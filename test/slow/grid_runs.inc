@@ -1,8 +1,9 @@
-# For grids.sh and mpi.sh: runs whose rows divide evenly by none of 2, 3 and 4.
-RUNS='life --size 130x67 --edge wrap --steps 70
+# For grids.sh and mpi.sh: runs whose rows divide evenly by none of 2, 3 and 4. The tall
+# ones get halos that serve several steps, and the thin ones slabs of a single row.
+RUNS='life --size 130x809 --edge wrap --steps 70
 life --size 90x5 --cells bytes --rule B36/S23 --steps 9
-wave --size 63 --courant 0.6 --steps 90
-fhp --size 200x101 --steps 70
+wave --size 411 --courant 0.6 --steps 350
+fhp --size 200x601 --steps 70
 fhp --size 70x7 --model 1 --scene box --steps 40'
 
 # each_run LAUNCHER FLAGS...: each gives the hash of single steps on one thread.

@@ -14,12 +14,12 @@ need_mpi() {
 on() {
     count=$1 program=$2
     shift 2
-    $MPIEXEC -n "$count" "$BUILD/$program-mpi" --threads 1 "$@"
+    $MPIEXEC -n "$count" "$BUILD/$program-mpi" "$@"
 }
 
 ranks_on_the_cpu_give_one_hash() {
     need_mpi || return
-    for ranks in 1 2 3 4; do each_run "on $ranks" --device cpu; done
+    for ranks in 1 2 3 4; do each_run "on $ranks" --device cpu --threads $((5 - ranks)); done
 }
 
 ranks_on_opencl_give_that_hash() {
@@ -80,8 +80,10 @@ a_failure_on_one_rank_ends_them_all() {
     ends 'opencl:99' $MPIEXEC -n 2 "$life" --device cpu : -n 1 "$life" --device opencl:99
     ends 'absent.rle' $MPIEXEC -n 1 "$life" --pattern demos/life/gun.rle : \
         -n 1 "$life" --pattern "$tmp/absent.rle"
-    ends 'memory' $MPIEXEC -n 1 "$life" --cells bytes --size 40000 --steps 1 : \
-        -n 1 sh -c 'ulimit -v 600000 && exec "$0" --cells bytes --size 40000 --steps 1' "$life"
+    # One rank has room for its first buffer, but not for the second, which a step needs.
+    large='--cells bytes --size 20000x30000 --steps 1 --threads 1 --device cpu'
+    ends 'memory' $MPIEXEC -n 1 "$life" $large : \
+        -n 1 sh -c 'ulimit -v 550000 && exec "$@"' sh "$life" $large
     ends 'a.rle' on 2 life --out "$tmp/absent/a.rle"
 }
 
