@@ -4,12 +4,12 @@
  * compute units are busy. All kernels take the same arguments. The CPU path, at the end, gives each
  * stretch to a task. */
 ABM_BEGIN
-enum { GROUP = 256, SCRATCH_WORDS = 4 * 256 };
+enum { LARGEST_GROUP = 256, SCRATCH_WORDS = 4 * 256 };
 
 typedef struct {
     abm_u64 bytes; /* of data, after which come zeros up to a multiple of 16 */
-    abm_u64 span;  /* words in a stretch: a multiple of 4 * GROUP */
-    abm_u64 skip;  /* crc_power of the bytes from one word of a work-item to its next */
+    abm_u64 span;  /* words in a stretch: a multiple of 4 * LARGEST_GROUP */
+    abm_u64 stretches;
 } extent;
 
 static inline abm_u64 stretch_end(extent e, abm_u64 stretch) {
@@ -53,9 +53,17 @@ static inline abm_u32 crc_share(abm_u32 remainder, extent e, abm_u64 stretch) {
 }
 
 #ifdef ABM_ON_DEVICE
+#define GROUP (uint) get_local_size(0)
+#define PARAMETERS \
+    global const uint *a, global const uint *b, global uint *out, extent e, local uint *scratch
+
+/* A device that allows only smaller groups starts more of them, and the spare ones end at once. */
 #define KERNEL(name) \
-    kernel void name(global const uint *a, global const uint *b, global uint *out, extent e, \
-                     local uint *scratch)
+    static inline void name##_body(PARAMETERS); \
+    kernel void name(PARAMETERS) { \
+        if (get_group_id(0) < e.stretches) name##_body(a, b, out, e, scratch); \
+    } \
+    static inline void name##_body(PARAMETERS)
 
 /* Adjacent items take adjacent words, as a GPU needs. The barrier keeps a group on one tile, as a
  * CPU device's cache needs. */
@@ -76,7 +84,7 @@ static inline uint group_crc(uint crc, uint rank, uint factor, local uint *scrat
     scratch[rank] = crc;
     for (uint gap = 1; gap < GROUP; gap *= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
-        if ((item & (2 * gap - 1)) == 0) {
+        if ((item & (2 * gap - 1)) == 0 && item + gap < GROUP) {
             crc = scratch[item] ^= crc_times(scratch[item + gap], factor);
             factor = crc_times(factor, factor);
         }
@@ -120,12 +128,17 @@ KERNEL(scan_stretches) {
 /* Gives a word for each stretch. An item takes every GROUP-th word, by Horner's rule. */
 KERNEL(crc_stretches) {
     uint item = get_local_id(0), stretch = get_group_id(0), crc = 0;
-    for (uint k = item; k < SCRATCH_WORDS; k += GROUP) scratch[k] = CRC_ENTRY(k, e.skip);
+    if (item == 0) scratch[0] = crc_power(4 * GROUP);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    uint skip = scratch[0];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint k = item; k < SCRATCH_WORDS; k += GROUP) scratch[k] = CRC_ENTRY(k, skip);
     barrier(CLK_LOCAL_MEM_FENCE);
     EACH_TILE(tile, end, GROUP) {
         if (tile + item < end) crc = CRC_LOOK_UP(scratch, crc) ^ a[tile + item];
     }
-    uint words_after_mine = (stretch_end(e, stretch) - 1 - item) % GROUP;
+    ulong first = min(stretch * e.span, stretch_end(e, stretch));
+    uint words_after_mine = (stretch_end(e, stretch) - first + GROUP - 1 - item) % GROUP;
     crc = group_crc(crc, words_after_mine, CRC_WORD, scratch);
     if (item == 0) out[stretch] = crc_share(crc, e, stretch);
 }

@@ -37,27 +37,26 @@ typedef struct {
 #define PASS(kernel, a, b, out) ((pass){&kernel, #kernel, a, b, out})
 
 /* On the CPU path a mapping is the buffer itself. */
-static void run_on_cpu(const bench *on, pass p, extent e, int stretches) {
+static void run_on_cpu(const bench *on, pass p, extent e) {
     size_t size = padded(on->t->bytes), partial = 4 * (size_t)on->stretches;
     size_t result = 4 * trial_result_words(on->t->kernel, on->t->bytes);
     arguments arg = {.e = e};
     arg.a = abm_map(p.a, ABM_READ_ONLY, 0, p.a == on->partial ? partial : size);
     if (p.b) arg.b = abm_map(p.b, ABM_READ_ONLY, 0, p.b == on->partial ? partial : size);
     arg.out = abm_map(p.out, ABM_WRITE_ONLY, 0, p.out == on->partial ? partial : result);
-    abm_run_tasks(on->sim, p.task, stretches, &arg);
+    abm_run_tasks(on->sim, p.task, (abm_i64)e.stretches, &arg);
     abm_unmap(p.a), abm_unmap(p.out);
     if (p.b) abm_unmap(p.b);
 }
 
 /* A group that holds a compute unit's local memory keeps other groups off that unit. Some drivers
  * need a few bytes of it themselves. */
-static void run_on_device(const bench *on, pass p, extent e, int stretches) {
+static void run_on_device(const bench *on, pass p, extent e) {
     size_t all_local = (size_t)abm_device(on->sim)->local_memory - 256;
     abm_launch(on->sim,
                &(abm_kernel){.file = "transfer.cl",
                              .name = p.name,
-                             .items = (abm_i64)stretches * GROUP,
-                             .group = GROUP,
+                             .items = (abm_i64)e.stretches * LARGEST_GROUP,
                              .args = {{.buffer = p.a},
                                       {.buffer = p.b ? p.b : p.a},
                                       {.buffer = p.out},
@@ -67,10 +66,10 @@ static void run_on_device(const bench *on, pass p, extent e, int stretches) {
 
 static void run_pass(const bench *on, pass p) {
     int folding = p.a == on->partial, stretches = folding ? 1 : on->stretches;
-    extent e = {folding ? 4 * (abm_u64)on->stretches : on->t->bytes, 0, crc_power(4 * GROUP)};
-    e.span = (e.bytes / (16 * GROUP) / (abm_u64)stretches + 1) * 4 * GROUP;
-    if (abm_device(on->sim)->index < 0) run_on_cpu(on, p, e, stretches);
-    else run_on_device(on, p, e, stretches);
+    extent e = {folding ? 4 * (abm_u64)on->stretches : on->t->bytes, 0, (abm_u64)stretches};
+    e.span = (e.bytes / (16 * LARGEST_GROUP) / e.stretches + 1) * 4 * LARGEST_GROUP;
+    if (abm_device(on->sim)->index < 0) run_on_cpu(on, p, e);
+    else run_on_device(on, p, e);
 }
 
 static void compute(const bench *on) {

@@ -33,6 +33,11 @@ every_scheme_works() {
     equal "$(grep -c ' ok$' "$tmp/out")" 16 # none but auto became another
 }
 
+small_groups_of_an_odd_size_work() {
+    need_card || return
+    transfer POCL_MAX_WORK_GROUP_SIZE=96 >"$tmp/out" 2>&1 || fail "$(cat "$tmp/out")"
+}
+
 a_left_out_transfer_fails_on_the_card() {
     need_card || return
     for call in clEnqueueUnmapMemObject clEnqueueWriteBuffer clEnqueueReadBuffer; do
@@ -44,5 +49,6 @@ a_left_out_transfer_fails_on_the_card() {
 run the_runtime_asks_for_the_right_things
 run resident_steps_move_no_bulk_data
 run every_scheme_works
+run small_groups_of_an_odd_size_work
 run a_left_out_transfer_fails_on_the_card
 summary
