@@ -2520,7 +2520,8 @@ static int abm__await_work(abm__pool *pool) {
     double patience = abm_seconds() + 200e-6;
     for (int spin = 1; spin % 64 || abm_seconds() < patience; spin++) {
         if (abm__has_work(pool)) return 1;
-        abm__relax();
+        if (spin % 64 == 63) abm__yield(); /* a thread with work may be waiting for this core */
+        else abm__relax();
     }
     abm__lock(pool);
     abm__atomic_add(&pool->sleepers, 1u);
@@ -3172,7 +3173,7 @@ static void abm__splice_file(abm__text *out, const char *name, const char *hint,
     char path[ABM__PATH];
     snprintf(path, sizeof path, "%.*s%s", (int)(abm__base_name(hint) - hint), hint, name);
     if (!out->status) out->status = abm__find_source(&file, name, hint);
-    if (!out->status && file.data) abm__splice(out, file.data, path, depth);
+    if (!out->status) abm__splice(out, file.data ? file.data : "", path, depth);
     abm__release(out->sim, file.data);
 }
 
@@ -4680,7 +4681,7 @@ static abm__intake abm__intake_of(const abm__plan *plan, int s) {
         const abm__clause *clause = &rule->clauses[s - ABM__VIEWS];
         intake.type = clause->type;
         intake.columns = clause->kind == ABM__INPUT || clause->kind == ABM__OUTPUT;
-        intake.extras = clause->type ? by_clause[clause->kind] : 0;
+        intake.extras = clause->kind <= ABM__PARENT ? by_clause[clause->kind] : 0;
     }
     if (intake.type) intake.columns = ~0u >> (32 - intake.type->describe(fields));
     if (intake.type && s != ABM__OUT && rule->checked) intake.extras |= 1 << ABM__FAULT;
@@ -6161,7 +6162,7 @@ static abm__program *abm__user_program(abm__device *device, const abm_kernel *de
     if (desc->file) abm__splice_file(&model, desc->file, "", 0);
     else abm__splice(&model, desc->source, "source", 0);
     source.status = model.status;
-    if (!model.status && (strstr(model.data, "abm_") || strstr(model.data, "ABM_"))) {
+    if (!model.status && model.data && (strstr(model.data, "abm_") || strstr(model.data, "ABM_"))) {
         abm__print_vocabulary(&source, device, 0);
         abm__splice_file(&source, "abm_group.cl", "", 0);
     }
@@ -6785,6 +6786,7 @@ static void abm__fit_cache(abm__sweep *sweep, const abm__plan *plan, int *fits) 
     for (int k = 0; k < grid->fields; k++)
         layer += abm__column_size(grid, k, abm__most(grid->slabs->shape.pitch[grid->axis], 1))
                  << abm__has_bit(plan->flips, k);
+    layer = abm__most(layer, 1);
     sweep->block = (int)abm__most((queued ? cache / 2 : abm__least(cache / 8, 65536)) / layer, 1);
     sweep->steps = (int)abm__least((cache * 3 / 4 / layer - sweep->block) / sweep->reach - 1, 64);
     if (sweep->steps < 4)
@@ -7135,7 +7137,7 @@ static abm_status abm__spread(abm_table *kind, int evenly) {
     /* The lattice grows along whichever axis has the widest gaps. */
     while (evenly && sides[0] * sides[1] * sides[2] < kind->count) {
         int widest = 0;
-        for (int axis = 1; axis < shape->dims; axis++)
+        for (int axis = 1; axis < 3; axis++) /* one that is not there has no extent */
             if ((double)shape->extent[axis] * (double)sides[widest] >
                 (double)shape->extent[widest] * (double)sides[axis])
                 widest = axis;
@@ -7169,6 +7171,7 @@ static abm_status abm__check_walkable(abm_sim *sim, const abm_table *grid) {
     return ABM_OK;
 }
 
+// NOLINTBEGIN(clang-analyzer-core.*): it does not see that abm__allocate zeroes the slabs
 static abm_status abm__shape_world(abm_table *kind, const abm_agents_desc *desc) {
     abm__shape *shape = &kind->slabs->shape;
     abm_table *grid = kind->grid = desc->places;
@@ -7190,6 +7193,7 @@ static abm_status abm__shape_world(abm_table *kind, const abm_agents_desc *desc)
     }
     return ABM_OK;
 }
+// NOLINTEND(clang-analyzer-core.*)
 
 static abm_status abm__find_position(abm_table *kind) {
     static const char *const names[] = {"x", "y", "z"};
@@ -8094,6 +8098,7 @@ ABM__PASS(abm__list_starts, 8000) {
 ABM__PASS(abm__find_limits, 500) {
     ABM__NUMBER(0, int, nearest);
     abm__source others = {p->given.shape, {0}, {0}}, own = others;
+    others.shape.limited = 0; /* the limits are what this finds */
     own.extra[ABM__X] = p->array[0], own.extra[ABM__Y] = p->array[1],
     own.extra[ABM__Z] = p->array[2];
     others.extra[ABM__X] = p->array[4], others.extra[ABM__Y] = p->array[5],
@@ -8237,7 +8242,8 @@ static abm_status abm__build_index(abm_table *table, int k, float radius,
     if (k < ABM__FIELDS) ABM__TRY(abm__find_range(table, k, shape));
     else abm__shape_cells(shape, radius);
     if (shape->span >= (abm_u64)most)
-        shape->shift = abm__bit_length(shape->span) - abm__bit_length((abm_u64)table->capacity);
+        shape->shift =
+            abm_imax(abm__bit_length(shape->span) - abm__bit_length((abm_u64)table->capacity), 0);
     abm_i64 buckets = (abm_i64)(shape->span >> shape->shift) + 3, is_long = shape->span >> 32 != 0;
     abm_i64 chunk = device->driver.info.is_gpu ? 1 : 4096;
     ABM__TRY(abm__need(device, &index->order, 4 * table->capacity));
@@ -8572,7 +8578,8 @@ ABM_API abm_status abm_call_all(abm_table *table, const abm_rule *rule, const ab
     abm__plan plan;
     if (!table) return ABM_INVALID;
     call = call ? call : &defaults;
-    ABM__TRY(abm__agree(table->sim, abm__plan_call(&plan, table, rule, call)));
+    abm_status planned = abm__plan_call(&plan, table, rule, call);
+    if (abm__agree(table->sim, planned) || planned) return abm__failure(table->sim);
     int fuses = table->role == ABM__PLACE && !plan.sees_itself && !rule->checked &&
                 !(plan.kinds >> ABM__ADDS & 1);
     for (abm_i64 left = abm__most(call->steps, 1), steps; left; left -= steps) {
@@ -8601,12 +8608,13 @@ static void abm__print_passes(abm__text *out) {
  *           u64 seed; u64 next id; u64 calls of abm_manage_all; u32 n, and n tables; check
  *   value   name; type; u64 n, and n numbers
  *   table   name; u8 0 rows, 1 places, 2 agents on places, 3 other agents; u8 whether it holds
- * bits; three u32, the size of its grid; u64 members; u32 a bit for each field with a history; u8
- * whether children follow; u8 n, and n fields; u32 n, and n rules; the columns field   name; type;
- * u32 elements rule    name; u64 the times it has run columns each field, followed by its past if
- * it has a history; then for agents u64 ids, u8 outcomes (32 moved, 64 won) and perhaps u32
- * children. A column is as abm_read gives it, except that bits go eight to a byte, the first in the
- * lowest. */
+ *           bits; three u32, the size of its grid; u64 members; u32 a bit for each field with a
+ *           history; u8 whether children follow; u8 n, and n fields; u32 n, and n rules; columns
+ *   field   name; type; u32 elements
+ *   rule    name; u64 the times it has run
+ *   columns each field, followed by its past if it has a history; then for agents u64 ids, u8
+ *           outcomes (32 moved, 64 won) and perhaps u32 children. A column is as abm_read gives
+ *           it, except that bits go eight to a byte, the first in the lowest. */
 
 enum { ABM__FORMAT = 1, ABM__CHUNK = 1 << 19, ABM__SAVED_RULES = 4096 };
 enum { ABM__SAVING, ABM__CHECKING, ABM__LOADING };
@@ -9090,7 +9098,7 @@ ABM_API abm_status abm_compare(abm_sim *a, abm_sim *b, abm_difference *differenc
     ABM__REQUIRE(a, !abm__check_open(b) && difference,
                  "abm_compare needs two open simulations and a result");
     memset(difference, 0, sizeof *difference);
-    char *chunks = (char *)abm__allocate_raw(a, 2 * (size_t)ABM__CHUNK);
+    char *chunks = (char *)abm__allocate(a, 2 * (size_t)ABM__CHUNK);
     abm_status status =
         chunks ? abm__compare_tables(a, b->tables, chunks, difference) : ABM_NO_MEMORY;
     abm__release(a, chunks);
