@@ -82,7 +82,7 @@ static inline void mind_the_gap(const pedestrian *me, sighting s, const crowd_pa
     float shortfall = standing_gap(p) + p->time_gap * me->free_speed - s.d;
     float urge = shortfall * (s.same_way ? 0.2f : 1.0f);
     urge = off_course > (s.same_way ? 0.0f : -0.1f) ? -urge : urge;
-    sum->aside += in_way & (shortfall > 0) ? urge : 0.0f;
+    sum->aside += (in_way & (shortfall > 0)) ? urge : 0.0f;
 }
 
 static inline void notice(const pedestrian *me, const pedestrian *other, abm_pair pair,
