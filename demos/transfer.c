@@ -3,7 +3,7 @@
  * mix. From Lee, Lin and Feng, "Performance characterization of data-intensive kernels on AMD
  * Fusion architectures" (2012). Their cost model predicts each time from ten measured bandwidths.
  *
- * Watch the transfer column, which outweighs the kernel's, and which scheme `auto` picks.
+ * Watch how the transfer column changes with the scheme, and which scheme `auto` picks.
  * transfer/trial.c sends, computes and fetches; kernels/transfer.cl has the kernels. */
 #include "demos/transfer/report.h"
 #include "demos/transfer/sizes.h"

@@ -69,8 +69,7 @@ static inline abm_u32 crc_share(abm_u32 remainder, extent e, abm_u64 stretch) {
  * CPU device's cache needs. */
 #define EACH_TILE(tile, end, words) \
     for (ulong tile = get_group_id(0) * e.span, end = stretch_end(e, get_group_id(0)); tile < end; \
-         tile += (words)) \
-        for (int once = 1; once; once = 0, barrier(CLK_LOCAL_MEM_FENCE))
+         tile += (words), barrier(CLK_LOCAL_MEM_FENCE))
 
 static inline uint group_sum(uint value, local uint *scratch) {
     uint total;

@@ -13,8 +13,8 @@ static void draw_bar(canvas *c, canvas_box row, const trial *t, double full_seco
     canvas_rect(c, bar, CANVAS_BLUE);
     double predicted = x + scale * t->predicted_seconds;
     canvas_line(c, predicted, bar.y - 2, predicted, bar.y + height + 2, 2, CANVAS_INK);
-    canvas_text(c, fmax(predicted, bar.x + bar.width) + 6, middle, 14, CANVAS_LEFT, CANVAS_SLATE,
-                "%.3g", 1e3 * trial_seconds(t));
+    canvas_text(c, row.x + row.width - 8, middle, 14, CANVAS_RIGHT, CANVAS_SLATE, "%.3g",
+                1e3 * trial_seconds(t));
 }
 
 static void draw_bars(canvas *c, canvas_box box, const trial *trials, size_t count, int kernel) {
