@@ -21,8 +21,8 @@ static const struct {
 } scenes[] = {{"Lattice gas: a vortex street", {3072, 1152}, 0.35, 24000},
               {"Lattice gas in a channel", {1024, 256}, 0.2, 20000},
               {"Lattice gas in a box", {1024, 512}, 0, 1000},
-              {"Lattice gas: a shear wave along x", {2048, 2048}, 0.1, 0},
-              {"Lattice gas: a shear wave along y", {2048, 2048}, 0.1, 0}};
+              {"Lattice gas: a shear wave along x", {2048, 2048}, 0.15, 0},
+              {"Lattice gas: a shear wave along y", {2048, 2048}, 0.15, 0}};
 
 typedef struct {
     flag_size size;
@@ -47,7 +47,7 @@ static const flag flags[] = {
      .help = "the share of channels that hold a particle"},
     {"speed", FLAG_REAL(model, speed), .min = 0, .max = 0.4, .unit = "nodes a step",
      .help = "of the flow at the start; by default 0.35 for the cylinder, 0.2 for the channel, 0 "
-             "for the box and 0.1 for shear"},
+             "for the box and 0.15 for shear"},
     {"force", FLAG_REAL(model, force), .min = 0, .max = 1, .unit = "a node and step",
      .help = "the chance that a westward particle is turned east; by default, about what keeps up "
              "the speed past the cylinder or in the channel"},
@@ -85,7 +85,7 @@ static double boltzmann_viscosity(const model *m) {
 }
 
 /* A push gives a momentum of 2 to the d (1 - d) of nodes that can take it. Against that stand the
- * walls, by Poiseuille's law, or the cylinder, by a drag that was measured on the default scene. */
+ * walls, by Poiseuille's law, or the cylinder, by a rough figure for its drag. */
 static double balancing_force(const model *m) {
     double d = m->density, u = m->speed, slowing = 0;
     if (d == 0 || d == 1) return 0;
@@ -125,7 +125,7 @@ static void setup(demo *d, void *self) {
                              .edge = {ABM_WRAP, ABM_WRAP}};
     m->gas =
         (lattice){abm_make_places(demo_sim(d), &node_type, &torus), m->size.width, m->size.height};
-    if (m->size.width < 2 * m->size.height) demo_picture_size(d, 600, 600);
+    if (m->size.width < 2 * m->size.height) demo_picture_size(d, 800, 600);
     int64_t steps = scenes[m->scene].steps;
     demo_default_steps(
         d, steps ? steps : 1 + (int64_t)(1 / (boltzmann_viscosity(m) * wave_number2(m))), 0);

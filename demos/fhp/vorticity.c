@@ -100,7 +100,8 @@ void vorticity_draw(demo *d, lattice gas, double speed, canvas *c, canvas_box bo
     box.height -= 44;
     box = canvas_fit(box, (double)gas.width, (double)gas.height * FLOW_ROW_SPACING);
     f.samples_x = (int64_t)ceil(box.width), f.samples_y = (int64_t)ceil(box.height);
-    f.full_colour = one_digit(14 * speed / (double)gas.height);
+    double noise = 0.02 / (double)(f.side * f.side); /* the deviation that the blur leaves */
+    f.full_colour = one_digit(fmax(14 * speed / (double)gas.height, 5 * noise));
     f.solid = band_open(d, gas.grid, "solid", gas.width, 1);
     canvas_grid_rows(c, box, f.samples_x, f.samples_y, colour_row, &f);
     canvas_clip(c, box);
