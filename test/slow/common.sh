@@ -56,9 +56,10 @@ compare_finds_the_first_difference() {
 
 sweeps_build_kernels_once() {
     need_opencl || return
-    once=$(probe --device opencl --json | key builds)
-    between "$once" 1 100
-    equal "$(probe --device opencl --sweep stop=5:9:1 | tail -n 1 | sed 's/.*,//')" "$once"
+    # The first row is counted before its hash, which has a kernel too.
+    set -- $(probe --device opencl --sweep stop=5:9:1 | sed '1,2d; s/.*,//')
+    between "$1" 1 100
+    equal "$2 $3 $4" "$1 $1 $1"
 }
 
 a_failed_write_keeps_the_older_file() {
