@@ -26,6 +26,12 @@ every_link_in_the_classroom_leads_to_a_file() {
     done
 }
 
+abm_threads_sets_the_default() {
+    (export ABM_THREADS=1025 && demo hello) 2>&1 | grep -q ABM_THREADS || fail "1025 is taken"
+    (export ABM_THREADS=1 && demo hello) | grep -q O || fail "1 is refused"
+}
+
+run abm_threads_sets_the_default
 run the_readme_shows_hello_as_it_is
 run every_name_in_the_classroom_exists
 run every_link_in_the_classroom_leads_to_a_file
