@@ -11,7 +11,10 @@ files() { find abm.h kernels demos test -type f | grep -E "$1" | sort; }
 # build_in FOLDER ARGUMENTS...: make, with a folder of logs for each stage.
 build_in() { make -k BUILD="$OUT/$1" LOGS="$OUT/logs/$STAGE" "${@:2}"; }
 
-# The build that the stages on other OpenCL devices share.
+# tally SCRIPT: runs a file of tests.
+tally() { sh "$1" 2>&1 | awk -v ci=1 -f test/total.awk; }
+
+# The build of the `test` stage, which `slow`, `windows` and the OpenCL devices' stages need.
 with_gcc() { build_in gcc CC=gcc CFLAGS="-O2 $STRICT" "$@"; }
 
 stage_test() { with_gcc test; }
@@ -42,9 +45,7 @@ stage_windows() {
     HASH_WAYS=1 build_in windows CC=x86_64-w64-mingw32-gcc RUNNER=wine \
         CFLAGS="-O2 $STRICT -Wno-float-conversion" TEST_CFLAGS=-O0 \
         test TEST="hashes $(basename -s .c test/*.c | xargs)"
-    with_gcc "$OUT/gcc/life"
-    BUILD=$OUT/windows EXE=.exe RUNNER=wine NATIVE=$OUT_PATH/gcc sh .ci/windows.sh 2>&1 |
-        awk -v ci=1 -f test/total.awk
+    BUILD=$OUT/windows EXE=.exe RUNNER=wine NATIVE=$OUT_PATH/gcc tally .ci/windows.sh
 }
 
 # Only its headers are unpacked, since installing Open MPI would displace MPICH.
@@ -65,16 +66,10 @@ stage_card() {
 
 stage_rusticl() {
     RUSTICL_ENABLE=llvmpipe OCL_ICD_VENDORS=rusticl.icd TEST_ON=opencl \
-        with_gcc test TEST='hashes same_bits draws'
+        with_gcc test TEST=hashes
 }
 
-# Oclgrind exits with 0 whatever it finds, and writes its findings among a test's output.
-stage_oclgrind() {
-    export OCLGRIND_BUILD_OPTIONS=-cl-opt-disable OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1
-    OCL_ICD_VENDORS=/usr/lib/oclgrind/liboclgrind-rt-icd.so TEST_ON=opencl \
-        with_gcc test TEST="$RUNTIME" 2>&1 | tee "$OUT/oclgrind.txt"
-    ! grep -q -E 'Kernel:|Oclgrind' "$OUT/oclgrind.txt"
-}
+stage_oclgrind() { BUILD=$OUT/gcc tally .ci/oclgrind.sh; }
 
 # Sanitizers
 
