@@ -8,8 +8,10 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 seeds=${SEEDS:-$(od -An -N16 -tu4 /dev/urandom)}
 
+# compile FOLDER PROGRAM. The copy of grazers.c has no grazers.cl beside it, so it gets the folder's.
+cp "$here/solution/grazers.c" "$work"
 compile() {
-    cc -O1 -DABM_CHECKED -I"$1" -I"$abm" "$here/grazers.c" "$abm/build/obj/libdemo.a" \
+    cc -O1 -DABM_CHECKED -I"$1" -I"$abm" "$work/grazers.c" "$abm/build/obj/libdemo.a" \
         -lm -pthread -o "$2"
 }
 

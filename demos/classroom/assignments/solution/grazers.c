@@ -1,4 +1,4 @@
-/* The program for the assignment in mass.md. Students write grazers.cl. Usage: grazers SEED */
+/* The program for the assignment in ../mass.md. Students write grazers.cl. Usage: grazers SEED */
 #include <stdlib.h>
 #include "abm.h"
 #include "grazers.cl"
