@@ -2125,9 +2125,6 @@ ABM_API abm_status abm_load(abm_sim *sim, const char *path);
 #ifdef ABM__OPTIMIZE
 #pragma GCC push_options
 #pragma GCC optimize("O1")
-#undef ABM__OPTIONS
-#define ABM__OPTIONS \
-    ABM__OPTIMIZE("O2", "tree-vectorize", "unswitch-loops", "vect-cost-model=dynamic")
 #endif
 
 /* Linux hides these under -std=c99, and a header comes too late to set a feature-test macro. */
@@ -6807,9 +6804,11 @@ static void abm__plan_round(abm__sweep *sweep, const abm__plan *plan, abm_i64 st
     if (grid->is_split) sweep->steps = abm__steps_in_halos(plan, reach);
     sweep->steps = (int)abm__least(sweep->steps, steps), sweep->margin = grid->is_split ? reach : 0;
     int layers = grid->slabs->shape.size[grid->axis] / parts - 2 * sweep->margin;
+    /* Bands shorten a round, and a fused one pays for two meetings and for moving its seams. */
+    double shared = fmax(abm_imin(sweep->steps, layers / (4 * reach)) / 4.0, 1);
     int tasks = queued ? 1
                        : abm__tasks_for(sim, abm_imax(layers, 1),
-                                        abm__slab_slots(grid) * sweep->steps * plan->record->cost);
+                                        abm__slab_slots(grid) * shared * plan->record->cost);
     sweep->bands = abm_imin(tasks, sim->threads);
     if (on_gpu) sweep->block = ABM__SIDE;
     if (grid->is_split) {
