@@ -3317,7 +3317,7 @@ struct abm_buffer {
     size_t size, block_size;
     abm_u64 written; /* the simulation's clock at the last change */
     abm_scheme scheme;
-    int is_mapped, is_staged, is_users;
+    int is_mapped, is_staged, is_users, is_born_clear;
     abm_access access, mapped_for; /* by kernels, and by the host */
     size_t mapped_offset, mapped_size;
     void *mapping;
@@ -3352,13 +3352,19 @@ static abm_status abm__check_room(abm__device *device, double total, double larg
 static abm_status abm__hold_on_host(abm_buffer *buffer) {
     size_t slack = (size_t)abm__least((abm_i64)buffer->size / 64, 1 << 17) + 1;
     size_t stagger = (size_t)(buffer->device->allocations++ * 4288 % slack) & ~(size_t)63;
-    char *block = (char *)abm__allocate_raw(buffer->device->sim, buffer->size + stagger + 64);
+    abm_sim *sim = buffer->device->sim;
+    size_t size = buffer->size + stagger + 64;
+    /* Untouched pages of zeros cost no time, so a run that will not fit gets to its refusal soon.
+     */
+    char *block = size >= 32 << 20 && !sim->desc.allocate ? (char *)calloc(size, 1) : NULL;
+    buffer->is_born_clear = block != NULL;
+    if (!block) block = (char *)abm__allocate_raw(sim, size);
     if (!block) return ABM_NO_MEMORY;
     buffer->block = block;
     buffer->handle = block + (0 - (uintptr_t)block) % 64 + stagger;
 #ifdef __linux__
     size_t skip = (0 - (uintptr_t)block) % 65536;
-    if (buffer->size >= 4 << 20 && !buffer->device->sim->desc.allocate)
+    if (buffer->size >= 4 << 20 && !sim->desc.allocate)
         abm__madvise(block + skip, (buffer->size - skip) & ~(size_t)65535, ABM__HUGE_PAGES);
 #endif
     return ABM_OK;
@@ -3514,7 +3520,7 @@ static abm_status abm__need_zeros(abm__device *device, abm_buffer **owner, abm_i
                                   abm_scheme scheme) {
     if (*owner) return ABM_OK;
     ABM__TRY(abm__new_buffer(device, owner, size, scheme, ABM_READ_WRITE));
-    abm_status status = abm__clear(*owner, 0, size);
+    abm_status status = (*owner)->is_born_clear ? ABM_OK : abm__clear(*owner, 0, size);
     if (status) abm__drop(owner);
     return status;
 }
@@ -9416,8 +9422,6 @@ ABM_API abm_native abm_native_device(const abm_sim *sim) {
 
 #ifdef ABM__OPTIMIZE
 #pragma GCC pop_options
-#undef ABM__OPTIONS
-#define ABM__OPTIONS ABM__OPTIMIZE("O3")
 #endif
 #ifdef ABM__GNU
 #pragma GCC diagnostic pop
