@@ -153,6 +153,17 @@ static void a_save_that_fails_leaves_the_older_file(void) {
 #ifdef __linux__
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+
+static void a_save_never_replaces_a_pipe(void) {
+    const char *pipe = test_path("pipe.abm");
+    abm_sim *sim = test_open((abm_desc){0});
+    remove(pipe);
+    CHECK(mkfifo(pipe, 0600) == 0);
+    CHECK_REFUSED(sim, abm_save(sim, pipe, NULL, 0), ABM_WRITE_FAILED, "not a plain file");
+    remove(pipe);
+    abm_close(sim);
+}
 
 /* A limit on the size of files makes writes fail part-way, as a full disk does. */
 static void a_full_disk_leaves_the_older_file(void) {
@@ -181,6 +192,7 @@ int main(int argc, char **argv) {
     RUN_ON_CPU(the_checkpoint_of_another_model_is_refused);
     RUN_ON_CPU(a_save_that_fails_leaves_the_older_file);
 #ifdef __linux__
+    RUN_ON_CPU(a_save_never_replaces_a_pipe);
     RUN_ON_CPU(a_full_disk_leaves_the_older_file);
 #endif
     return test_summary();
