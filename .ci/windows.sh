@@ -19,17 +19,20 @@ a_run_resumes_on_another_system() {
         "$("$NATIVE/life" $LIFE --steps 9 --json | key hash)"
 }
 
+# The status line ends a frame. The console puts codes of its own between the characters.
+drawn() { sed 's/.\[?25[hl]//g' "$tmp/screen" 2>&1 | grep -q "Hstep"; }
+
 # A small window, since Wine's console takes escape codes as text, a character at a time.
 the_live_view_draws_and_quits() {
     mkfifo "$tmp/keys"
     timeout 120 script -qefc "stty cols 24 rows 6; $RUNNER $BUILD/life.exe $LIFE --steps 100000000 --show" \
         "$tmp/screen" <"$tmp/keys" >/dev/null &
     {
-        while kill -0 $! 2>/dev/null && ! grep -q -s '▀' "$tmp/screen"; do sleep 0.2; done
+        for try in $(seq 300); do drawn && break || sleep 0.2; done
         printf q
         wait $! || fail "status $?"
     } >"$tmp/keys"
-    grep -q '▀' "$tmp/screen" || fail "nothing was drawn"
+    drawn || fail "no whole frame was drawn"
 }
 
 run paths_may_hold_spaces_and_accents
