@@ -76,7 +76,7 @@ RULES
      ABM_OUTPUT(name, T)        `*name` is my result, at abm_index(here) in the buffer of that name.
      ABM_GRID(name, T)          A grid around me: T_at(name, dx, dy), T_at3(name, dx, dy, dz).
                                 For a place rule it must have the size of the rule's own grid.
-     ABM_READS(name, T)         Any table, by key: T_get(name, key), abm_has(name, key). A key is a
+     ABM_TABLE(name, T)         Any table, by key: T_get(name, key), abm_has(name, key). A key is a
                                 row's number, an agent's id or a place's row-major index. The list
                                 abm_all(name) has them all.
      ABM_NEAR(name, T)          Agents around me: the lists abm_near(name), abm_on(name, dx, dy).
@@ -133,7 +133,7 @@ LISTS
 
    Neighbours are the others within abm_call.radius, the rim included: a disc or ball in continuous
    space, a square or cube on places. ABM_PAIR_RULE_WITH takes ABM_PARAMS, ABM_INPUT, ABM_GRID and
-   ABM_READS, and so does a birth rule. Both get the calling rule's params.
+   ABM_TABLE, and so does a birth rule. Both get the calling rule's params.
 
    Agents talk by id in four ways: T_get reads another, abm_add gives to it, abm_claim takes from
    it, and if senders put an id in a field `to`, then ABM_GROUP(mail, T, to) makes
@@ -197,7 +197,7 @@ PITFALLS
      cannot have the name of one of its functions, such as distance, length, step, mix or rotate.
    - Rebuild after editing a .cl file. A changed type is caught; a changed body only by abm_compare.
    - Two draws with one draw number are the same number.
-   - T_get(here, key) may see a half-done step. To read your own table by key, use ABM_READS.
+   - T_get(here, key) may see a half-done step. To read your own table by key, use ABM_TABLE.
    - On places nothing moves, and anywhere nothing is born or dies, until abm_manage_all.
    - Helper functions are `static inline`, between ABM_BEGIN and ABM_END. One that takes an input
      array declares it `ABM_GLOBAL const T *`.
@@ -1414,7 +1414,7 @@ enum { ABM__ROW_RULE, ABM__PLACE_RULE, ABM__AGENT_RULE, ABM__PAIR_RULE };
 
 /* The kinds of clause. Those from ABM__GRID to ABM__CLAIMS give a view of a table. */
 enum {
-    ABM__END, ABM__GRID, ABM__READS, ABM__NEAR, ABM__GROUP, ABM__ADDS, ABM__CLAIMS, ABM__SUMS,
+    ABM__END, ABM__GRID, ABM__TABLE, ABM__NEAR, ABM__GROUP, ABM__ADDS, ABM__CLAIMS, ABM__SUMS,
     ABM__PARENT, ABM__PARAMS, ABM__INPUT, ABM__OUTPUT, ABM__WRITES, ABM__HISTORY, ABM__ALONE,
     ABM__DIES, ABM__JUMPS, ABM__SPAWNS
 };
@@ -1462,7 +1462,7 @@ typedef struct abm__block {
 #define ABM_WRITES_NOTHING (STILL, , , (ABM__WRITES, "", NULL, "", "", NULL, 0))
 #define ABM_HISTORY(field) (MASK, field, history, (ABM__HISTORY, "", NULL, #field, "", NULL, 0))
 #define ABM_GRID(name, T) ABM__VIEW_CLAUSE(ABM__GRID, name, T, "", "")
-#define ABM_READS(name, T) ABM__VIEW_CLAUSE(ABM__READS, name, T, "", "")
+#define ABM_TABLE(name, T) ABM__VIEW_CLAUSE(ABM__TABLE, name, T, "", "")
 #define ABM_NEAR(name, T) ABM__VIEW_CLAUSE(ABM__NEAR, name, T, "", "")
 #define ABM_GROUP(name, T, field) ABM__VIEW_CLAUSE(ABM__GROUP, name, T, #field, "")
 #define ABM_ADDS(name, T, field) ABM__VIEW_CLAUSE(ABM__ADDS, name, T, #field, "")
@@ -4539,7 +4539,7 @@ static abm_status abm__find_record(abm_table *table, const char *name, abm__reco
 /* Finds all that a rule's clauses name. `allowed` has a bit for each kind that it may have. */
 static abm_status abm__make_plan(abm__plan *plan, abm_table *table, const abm_rule *rule,
                                  const abm_call *call, int allowed) {
-    static const char *const names[] = {"",       "GRID",    "READS",  "NEAR",   "GROUP", "ADDS",
+    static const char *const names[] = {"",       "GRID",    "TABLE",  "NEAR",   "GROUP", "ADDS",
                                         "CLAIMS", "SUMS",    "PARENT", "PARAMS", "INPUT", "OUTPUT",
                                         "WRITES", "HISTORY", "ALONE",  "DIES",   "JUMPS", "SPAWNS"};
     memset(plan, 0, offsetof(abm__plan, targets));
@@ -4930,7 +4930,7 @@ static void abm__describe_fault(const abm__plan *plan, int kind, abm_u64 detail,
     if (kind == ABM__OVERRUN) snprintf(text, size, "overruns the array %s", field);
     if (kind == ABM__BAD_INDEX)
         snprintf(text, size, "uses the index %lld, which is out of bounds", number);
-    if (kind == ABM__OWN_KEY) snprintf(text, size, "reads a key through `here`: use ABM_READS");
+    if (kind == ABM__OWN_KEY) snprintf(text, size, "reads a key through `here`: use ABM_TABLE");
     if (kind == ABM__WRONG_TYPE)
         snprintf(text, size, "reads a table as the wrong type, in T_at, T_get or ABM_EACH");
     if (kind == ABM__WRONG_VIEW)
@@ -7242,7 +7242,7 @@ static abm_status abm__run_on_staged(abm__plan *plan, abm_i64 first, abm_i64 end
 }
 
 enum {
-    ABM__PLAIN_CLAUSES = 1 << ABM__PARAMS | 1 << ABM__INPUT | 1 << ABM__GRID | 1 << ABM__READS,
+    ABM__PLAIN_CLAUSES = 1 << ABM__PARAMS | 1 << ABM__INPUT | 1 << ABM__GRID | 1 << ABM__TABLE,
     ABM__INIT_CLAUSES = ABM__PLAIN_CLAUSES | 1 << ABM__WRITES,
     ABM__BIRTH_CLAUSES = ABM__INIT_CLAUSES | 1 << ABM__PARENT
 };
@@ -8534,7 +8534,7 @@ static abm_status abm__step_list(const abm__plan *plan) {
 static int abm__allowed_clauses(const abm_table *table) {
     int shared = 1 << ABM__PARAMS | 1 << ABM__INPUT | 1 << ABM__WRITES | 1 << ABM__GRID;
     int whole =
-        1 << ABM__OUTPUT | 1 << ABM__READS | 1 << ABM__NEAR | 1 << ABM__GROUP | 1 << ABM__ADDS;
+        1 << ABM__OUTPUT | 1 << ABM__TABLE | 1 << ABM__NEAR | 1 << ABM__GROUP | 1 << ABM__ADDS;
     int agents = 1 << ABM__CLAIMS | 1 << ABM__SUMS | 1 << ABM__DIES | 1 << ABM__SPAWNS;
     if (table->role == ABM__PLACE)
         return shared | 1 << ABM__HISTORY | 1 << ABM__ALONE | (table->is_split ? 0 : whole);

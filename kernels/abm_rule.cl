@@ -170,7 +170,7 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
 #define ABM_WRITES_NOTHING
 #define ABM_HISTORY(field)
 #define ABM_GRID(name, T) , abm_view name
-#define ABM_READS(name, T) , abm_view name
+#define ABM_TABLE(name, T) , abm_view name
 #define ABM_NEAR(name, T) , abm_view name
 #define ABM_GROUP(name, T, field) , abm_view name
 #define ABM_ADDS(name, T, field) , abm_view name
