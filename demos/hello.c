@@ -6,7 +6,7 @@
 enum { W = 72, H = 32 };
 
 int main(void) {
-    abm_u8 alive[H][W] = {[14][44] = 1, 1, [15][43] = 1, 1, [16][44] = 1};
+    abm_u8 alive[H][W] = {[14][44] = 1, [14][45] = 1, [15][43] = 1, [15][44] = 1, [16][44] = 1};
     abm_sim *sim;
     abm_open(&sim, NULL);
     abm_table *grid = abm_make_places(sim, &cell_type, &(abm_places_desc){.size = {W, H}});

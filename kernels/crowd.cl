@@ -20,7 +20,7 @@ ABM_TYPE(tally, TALLY)
 #define WORLD \
     GROUND ABM_INPUT(regions, region) ABM_INPUT(portals, portal) ABM_INPUT(segments, segment) \
     ABM_INPUT(areas, area) ABM_INPUT(legs, leg) ABM_INPUT(choices, int) ABM_INPUT(goals, goal) \
-    ABM_READS(queues, queue)
+    ABM_TABLE(queues, queue)
 // clang-format on
 
 /* Free speeds are normal, as Weidmann (1993) collected them. */

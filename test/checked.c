@@ -25,7 +25,7 @@ static void check_names(abm_sim *sim, abm_status status, const char *rule, const
 
 static void a_place_rule_is_caught_at_each_mistake(void) {
     const char *causes[] = {
-        [FAR_READ] = "reach",    [UNKNOWN_KEY] = "9999", [UNDECLARED] = "ABM_READS",
+        [FAR_READ] = "reach",    [UNKNOWN_KEY] = "9999", [UNDECLARED] = "ABM_TABLE",
         [OVERRUN] = "seeds",     [BAD_INDEX] = "-1",     [UNLISTED_WRITE] = "owner",
         [NOT_A_NUMBER] = "water"};
     abm_sim *sim = test_open((abm_desc){0});

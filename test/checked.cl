@@ -27,7 +27,7 @@ static inline int mistake_of(abm_view here, const plan *p) {
 }
 
 ABM_PLACE_RULE_WITH(irrigate, plot,
-                    ABM_PARAMS(plan) ABM_READS(all, plot) ABM_WRITES(water) ABM_WRITES(seeds)) {
+                    ABM_PARAMS(plan) ABM_TABLE(all, plot) ABM_WRITES(water) ABM_WRITES(seeds)) {
     int mistake = mistake_of(here, params);
     me->water = 1 + plot_at(here, mistake == FAR_READ ? 2 : 1, 0).water;
     me->water += plot_get(all, mistake == UNKNOWN_KEY ? 9999 : ABM_NOBODY).water;

@@ -25,7 +25,7 @@ ABM_CONSTANT int ramp[3] = {-1, 20, -300};
 ABM_PLACE_RULE(step, tile) { me->height = abm_iabs(ramp[abm_x(here)]); }
 
 ABM_AGENT_RULE_WITH(survey, beetle,
-                    ABM_PARAMS(int) ABM_GRID(ground, tile) ABM_READS(others, beetle)) {
+                    ABM_PARAMS(int) ABM_GRID(ground, tile) ABM_TABLE(others, beetle)) {
     ABM_EACH (tile, each, abm_all(ground)) me->heights += each.height;
     ABM_EACH (beetle, each, abm_all(others)) me->ids += (int)each_at.id;
     me->mate = abm_pick(abm_all(others), 0);

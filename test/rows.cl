@@ -13,7 +13,7 @@ typedef struct {
 } amounts;
 
 ABM_ROW_RULE_WITH(advance, item,
-                  ABM_PARAMS(amounts) ABM_READS(all, item) ABM_INPUT(given, int)
+                  ABM_PARAMS(amounts) ABM_TABLE(all, item) ABM_INPUT(given, int)
                       ABM_OUTPUT(taken, int)) {
     item next = item_get(all, abm_id(here) + 1 == (abm_u64)abm_total(here) ? 0 : abm_id(here) + 1);
     me->u32 = next.u32 * 3 + params->small;

@@ -7,12 +7,12 @@ ABM_TYPE(tie, TIE)
 
 ABM_AGENT_RULE(muse, person) { me->opinion = abm_uniform(here, 0); }
 
-ABM_ROW_RULE_WITH(wire, tie, ABM_READS(people, person)) {
+ABM_ROW_RULE_WITH(wire, tie, ABM_TABLE(people, person)) {
     me->listener = abm_pick(abm_all(people), 0);
     me->speaker = abm_pick(abm_all(people), 1);
 }
 
-ABM_AGENT_RULE_WITH(confer, person, ABM_GROUP(ties, tie, listener) ABM_READS(people, person)) {
+ABM_AGENT_RULE_WITH(confer, person, ABM_GROUP(ties, tie, listener) ABM_TABLE(people, person)) {
     float sum = me->opinion, voices = 1;
     ABM_EACH (tie, mine, abm_group(ties, abm_id(here))) {
         float heard = person_get(people, mine.speaker).opinion;
