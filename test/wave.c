@@ -35,7 +35,8 @@ static void square_matches_the_plain_version(void) {
 }
 
 static double mode(int m, int n, int i) {
-    return sin(m * pi * (i % INSIDE + 1) / (N - 1)) * sin(n * pi * (i / INSIDE + 1) / (N - 1));
+    int x = i % INSIDE + 1, y = i / INSIDE + 1;
+    return sin(m * pi * x / (N - 1)) * sin(n * pi * y / (N - 1));
 }
 
 static void modes_swing_at_their_frequency(void) {

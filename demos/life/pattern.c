@@ -104,7 +104,7 @@ static int is_header(span s) {
 
 static int add_run(reader *r, int64_t length) {
     pattern *p = r->p;
-    pattern_run *last = p->count ? &p->runs[p->count - 1] : NULL;
+    pattern_run *last = p->runs && p->count ? &p->runs[p->count - 1] : NULL;
     if (r->x <= -LIFE_MOST_SIDE || r->x + length > LIFE_MOST_SIDE || r->y <= -LIFE_MOST_SIDE ||
         r->y >= LIFE_MOST_SIDE)
         return refuse(r, "a cell lies past the limit of %d from the origin", LIFE_MOST_SIDE);
@@ -112,7 +112,7 @@ static int add_run(reader *r, int64_t length) {
         last->length += (int32_t)length;
         return 1;
     }
-    if (p->count == r->room) {
+    if (!p->runs || p->count == r->room) {
         pattern_run *runs = realloc(p->runs, (r->room = 2 * r->room + 64) * sizeof *runs);
         if (!runs) return refuse(r, "out of memory");
         p->runs = runs;
