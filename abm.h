@@ -260,18 +260,18 @@ SECTIONS
 #define ABM_VECTORISE ABM__PRAGMA(clang loop vectorize(assume_safety))
 /* For what a loop calls: if clang trims a function's parameters, it forgets ABM_VECTORISE. */
 #define ABM__WHOLE __attribute__((used))
-#define ABM__LANE_LOOP \
-    ABM__PRAGMA(clang loop vectorize(assume_safety) vectorize_width(16) unroll(disable))
+#define ABM__LANE_LOOP ABM__PRAGMA(clang loop vectorize(assume_safety) vectorize_width(16))
 #define ABM__AVX512 \
     __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,bmi2,popcnt"), min_vector_width(512)))
 /* Without debug lines this warning has no location, so it cannot be silenced just in the model. */
 #pragma clang diagnostic ignored "-Wpass-failed"
 #elif defined(__GNUC__) && !defined(__TINYC__)
 #ifdef __OPTIMIZE__
+/* gcc 12's straight-line vectoriser drops the rounding of a pair of doubles to floats and back. */
 #define ABM__OPTIMIZE(...) \
     ABM__PRAGMA(GCC optimize(__VA_ARGS__, "fp-contract=off", "no-trapping-math", \
                              "no-thread-jumps", "no-split-loops", "no-loop-unroll-and-jam", \
-                             "no-split-paths"))
+                             "no-split-paths", "no-tree-slp-vectorize"))
 #define ABM__OPTIONS ABM__OPTIMIZE("O3")
 #else
 #define ABM__OPTIONS ABM__PRAGMA(GCC optimize("fp-contract=off"))
@@ -307,10 +307,12 @@ SECTIONS
 #define ABM__GNU 1
 #define ABM__UNUSED __attribute__((unused))
 #define ABM__FLAT __attribute__((flatten))
+#define ABM__ALIGNED __attribute__((aligned(64)))
 #define ABM__PREFETCH(address) __builtin_prefetch(address, 1)
 #else
 #define ABM__UNUSED
 #define ABM__FLAT
+#define ABM__ALIGNED
 #define ABM__PREFETCH(address) (void)(address)
 #endif
 
@@ -318,22 +320,27 @@ SECTIONS
  * MinGW's gcc cannot align the stack for wider vectors, so it gets only the first. */
 typedef struct abm__job abm__job;
 typedef void (*abm__loop)(const void *job, const void *frame);
-#define ABM__CLONE(target, clone, loop) \
-    target ABM__FLAT static void clone(const void *job, const void *frame) { loop(job, frame); }
+#define ABM__CLONE(target, clone, loop, vector) \
+    target ABM__FLAT static void clone(const void *job, const void *frame) { \
+        loop(job, frame, vector); \
+    }
 #if defined(ABM__GNU) && defined(__x86_64__) && defined(__OPTIMIZE__) && \
     (defined(__clang__) || !defined(_WIN32))
 #define ABM__WIDE 1
+#define ABM__AVX2 __attribute__((target("avx2,bmi2,popcnt")))
 #define ABM__CLONES(name) \
-    ABM__CLONE(, name##__base, name##__loop) \
-    ABM__CLONE(__attribute__((target("avx2,bmi2,popcnt"))), name##__avx2, name##__loop) \
-    ABM__CLONE(ABM__AVX512, name##__avx512, name##__loop)
+    ABM__CLONE(, name##__base, name##__loop, 0) \
+    ABM__CLONE(ABM__AVX2, name##__avx2, name##__loop, 1) \
+    ABM__CLONE(ABM__AVX512, name##__avx512, name##__loop, 2)
 #define ABM__LOOPS(name) \
     { name##__base, name##__avx2, name##__avx512 }
 #else
-#define ABM__CLONES(name) ABM__CLONE(, name##__base, name##__loop)
+#define ABM__CLONES(name) ABM__CLONE(, name##__base, name##__loop, 0)
 #define ABM__LOOPS(name) \
     { name##__base, name##__base, name##__base }
 #endif
+#define ABM__OPEN_CLONE(name, job, frame) \
+    static inline void name##__loop(const void *job, const void *frame, int vector ABM__UNUSED)
 
 /* A square root that is known to leave errno alone, and so vectorises without -fno-math-errno. */
 #ifdef __cplusplus
@@ -987,25 +994,44 @@ typedef struct abm_pair {
     float dx, dy, dz, d2;
 } abm_pair;
 
-ABM__FN float abm__shortest(const abm__shape *shape, int axis, float d, int wraps) {
-    float extent = shape->extent[axis], period = shape->edge[axis] == ABM_WRAP ? extent : 0;
-    return !wraps ? d : d - (d > 0.5f * extent ? period : d < -0.5f * extent ? -period : 0);
+/* Half of the world along each axis, and its period, which is 0 where it does not wrap. */
+typedef struct abm__torus { float half_way[3], period[3]; } abm__torus;
+
+ABM__FN abm__torus abm__torus_of(const abm__shape *shape) {
+    float x = shape->extent[0], y = shape->extent[1], z = shape->extent[2];
+    abm__torus torus = {{0.5f * x, 0.5f * y, 0.5f * z},
+                        {shape->edge[0] == ABM_WRAP ? x : 0, shape->edge[1] == ABM_WRAP ? y : 0,
+                         shape->edge[2] == ABM_WRAP ? z : 0}};
+    return torus;
 }
 
-ABM__FN abm_pair abm__pair(const abm__shape *shape, abm__point me, abm__point other, int wraps) {
-    abm_pair pair = {0, abm__shortest(shape, 0, other.fx - me.fx, wraps), 0, 0, 0};
+ABM__FN float abm__shortest(abm__torus torus, int axis, float d, int wraps) {
+    float half_way = torus.half_way[axis], period = torus.period[axis];
+    return !wraps ? d : d - (d > half_way ? period : d < -half_way ? -period : 0);
+}
+
+ABM__FN abm_pair abm__pair(abm__torus torus, abm__point me, abm__point other, int wraps) {
+    abm_pair pair = {0, abm__shortest(torus, 0, other.fx - me.fx, wraps), 0, 0, 0};
     pair.d2 = pair.dx * pair.dx;
-    if (me.dims > 1) pair.dy = abm__shortest(shape, 1, other.fy - me.fy, wraps);
+    if (me.dims > 1) pair.dy = abm__shortest(torus, 1, other.fy - me.fy, wraps);
     if (me.dims > 1) pair.d2 += pair.dy * pair.dy;
-    if (me.dims > 2) pair.dz = abm__shortest(shape, 2, other.fz - me.fz, wraps);
+    if (me.dims > 2) pair.dz = abm__shortest(torus, 2, other.fz - me.fz, wraps);
     if (me.dims > 2) pair.d2 += pair.dz * pair.dz;
     return pair;
 }
 
+/* A pair is within the radius if abm__apart is at most abm__sight. */
+ABM__FN float abm__apart(int role, abm_pair pair) {
+    if (role == ABM__FLOATER) return pair.d2;
+    return abm_max(abm_max(abm_abs(pair.dx), abm_abs(pair.dy)), abm_abs(pair.dz));
+}
+
+ABM__FN float abm__sight(const abm__shape *shape, int role) {
+    return role == ABM__FLOATER ? shape->radius * shape->radius : shape->radius;
+}
+
 ABM__FN int abm__in_radius(const abm__shape *shape, int role, abm_pair pair) {
-    if (role == ABM__FLOATER) return pair.d2 <= shape->radius * shape->radius;
-    int x = abm_abs(pair.dx) <= shape->radius, y = abm_abs(pair.dy) <= shape->radius;
-    return x & y & (pair.dz == 0 || abm_abs(pair.dz) <= shape->radius);
+    return abm__apart(role, pair) <= abm__sight(shape, role);
 }
 
 /* The k nearest are those closer than `d2`, and the first `ties` of those just that far. */
@@ -1023,10 +1049,12 @@ ABM__FN int abm__admit(abm__limit *limit, int candidate, float d2) {
     return (candidate & (d2 < limit->d2)) | tie;
 }
 
-/* The cells to search along an axis, in rising order: `head` from 0, then the rest from `from`. */
+/* The cells to search along an axis, in rising order: `head` from 0, then the rest from `from`.
+ * `wraps` tells which of the two may be nearer by way of the edge. */
+enum { ABM__HEAD_WRAPS = 1, ABM__REST_WRAPS = 2 };
 typedef struct abm__span { int head, from, count, wraps; } abm__span;
 typedef struct abm__box { abm__span x, y, z; } abm__box;
-typedef struct abm__run { abm_u32 begin, end; } abm__run;
+typedef struct abm__run { abm_u32 begin, end; int wraps; } abm__run;
 
 ABM__FN abm__span abm__span_of(const abm__shape *shape, int axis, float least, float most) {
     int cells = shape->cells[axis], low = abm__cell(shape, axis, least - shape->margin);
@@ -1034,7 +1062,9 @@ ABM__FN abm__span abm__span_of(const abm__shape *shape, int axis, float least, f
     abm__span span = {0, abm_imin(abm_imax(low, 0), cells - 1), 0, 0};
     span.count = abm_imax(abm_imin(high, cells) - span.from, 1);
     if (shape->edge[axis] != ABM_WRAP) return span;
-    span.wraps = low < 0 || high > cells || high - low > cells / 2;
+    span.wraps = low < 0 ? ABM__REST_WRAPS : high > cells ? ABM__HEAD_WRAPS : 0;
+    if (high - low > cells / 2 || low >= cells || high <= 0)
+        span.wraps = ABM__HEAD_WRAPS | ABM__REST_WRAPS;
     if (high - low >= cells || low >= cells || high <= 0) span.from = 0, span.count = cells;
     else if (low < 0) span.head = high, span.from = low + cells, span.count = high - low;
     else if (high > cells) span.head = high - cells, span.count = high - low;
@@ -1053,6 +1083,10 @@ ABM__FN int abm__span_cell(abm__span span, int k) {
     return k < span.head ? k : span.from + k - span.head;
 }
 
+ABM__FN int abm__span_wraps(abm__span span, int is_head) {
+    return span.wraps & (is_head ? ABM__HEAD_WRAPS : ABM__REST_WRAPS);
+}
+
 /* Where the first member whose key is not below `key` stands in the index. */
 ABM__FN abm_u32 abm__rank_of(const abm__source *source, abm_u64 key) {
     ABM_GLOBAL abm_u32 *start =
@@ -1067,11 +1101,14 @@ ABM__FN int abm__runs_in(abm__box box) { return (box.x.head ? 2 : 1) * box.y.cou
 ABM__FN abm__run abm__run_in(const abm__source *source, abm__box box, int k) {
     int row = box.x.head ? k >> 1 : k, is_head = box.x.head && !(k & 1);
     int layer = box.z.count > 1 ? row / box.y.count : 0;
-    int y = abm__span_cell(box.y, row - layer * box.y.count), z = abm__span_cell(box.z, layer);
+    row -= layer * box.y.count;
+    int y = abm__span_cell(box.y, row), z = abm__span_cell(box.z, layer);
     abm_i64 key = source->shape.cells[0] * (y + (abm_i64)source->shape.cells[1] * z);
     key += is_head ? 0 : box.x.from;
     abm_i64 end = key + (is_head ? box.x.head : box.x.count - box.x.head);
-    abm__run run = {abm__rank_of(source, (abm_u64)key), abm__rank_of(source, (abm_u64)end)};
+    abm__run run = {abm__rank_of(source, (abm_u64)key), abm__rank_of(source, (abm_u64)end),
+                    abm__span_wraps(box.x, is_head) | abm__span_wraps(box.y, row < box.y.head) |
+                        abm__span_wraps(box.z, layer < box.z.head)};
     return run;
 }
 
@@ -1102,7 +1139,8 @@ typedef struct abm_list {
 
 ABM__FN abm_list abm__list(abm_view view, int kind) {
     abm__span none = {0, 0, 0, 0};
-    abm_list list = {0, 0, 0, 0, 0, view, 0, {none, none, none}, {0, 0}, {0, 0}, kind, 0, 0, 0};
+    abm_list list = {0, 0, 0, 0, 0, view, 0, {none, none, none}, {0, 0, 0}, {0, 0},
+                     kind, 0, 0, 0};
     return list;
 }
 
@@ -1199,7 +1237,7 @@ ABM__FN int abm__next_nearby(abm_list *list) {
             list->run = abm__run_in(source, list->box, list->next_run++);
         }
         abm__point other = abm__point_in(source, list->slot, me.role, me.dims);
-        abm_pair pair = abm__pair(&source->shape, me, other, 1);
+        abm_pair pair = abm__pair(abm__torus_of(&source->shape), me, other, 1);
         if (!abm__in_radius(&source->shape, me.role, pair)) continue;
         if (me.role != ABM__PLACE && list->id == list->view.self.id) continue;
         list->dx = pair.dx, list->dy = pair.dy, list->dz = pair.dz, list->d2 = pair.d2;
@@ -1346,6 +1384,17 @@ typedef struct abm_type {
 #define ABM__FROM_LANE(T, f) value->f = lanes->f[lane];
 #define ABM__FROM_LANE_ARRAY(T, f, n) \
     for (int e = 0; e < (n); e++) value->f[e] = lanes->f[e][lane];
+#define ABM__PICK_INTO(T, to, window) \
+    if (vector && sizeof(T) == 4) abm__permute(to, window, at, vector); \
+    else ABM__ROLLED for (int lane = 0; lane < ABM__LANES; lane++) \
+        (to)[lane] = (window)[at[lane] & (ABM__WINDOW - 1)];
+#define ABM__PICK(T, f) ABM__PICK_INTO(T, lanes->f, ABM__COLUMN(T, source->column) + first) k++;
+#define ABM__PICK_ARRAY(T, f, n) \
+    for (int e = 0; e < (n); e++) { \
+        const T *plane = ABM__COLUMN(T, source->column) + e * source->shape.stride; \
+        ABM__PICK_INTO(T, lanes->f[e], plane + first) \
+    } \
+    k++;
 #define ABM__TO_LANE(T, f) lanes->f[lane] = value->f;
 #define ABM__TO_LANE_ARRAY(T, f, n) \
     for (int e = 0; e < (n); e++) lanes->f[e][lane] = value->f[e];
@@ -1385,6 +1434,11 @@ typedef struct abm_type {
     } \
     ABM__FN void T##__to_lane(T##__lanes *lanes, int lane, const T *value) { \
         FIELDS(ABM__TO_LANE) \
+    } \
+    ABM__FN void T##__pick(T##__lanes *lanes, const abm__source *source, int first, \
+                           const int *at, int vector) { \
+        int k = 0; \
+        FIELDS(ABM__PICK) \
     } \
     ABM__FN abm_u32 T##__tag(void) { \
         return abm__tag(sizeof(T), sizeof #T - 1, #T[0], #T[sizeof #T - 2]); \
@@ -1441,13 +1495,6 @@ struct abm__job {
     const abm__source *own, *out, *other, *views;
     const void *params;
 };
-
-/* Agents that are adjacent in the cell list, which share candidates and fill the vector lanes. */
-typedef struct abm__block {
-    abm__frame frame;
-    abm__box box;
-    int first, count, own_kind;
-} abm__block;
 
 /* A clause is a tuple: its form, a name, a type, and its description. */
 #define ABM__VIEW_CLAUSE(kind, name, T, field, into) \
@@ -1559,7 +1606,7 @@ typedef struct abm__block {
 #define ABM_PLACE_RULE(name, T) ABM_PLACE_RULE_WITH(name, T, )
 #define ABM_PLACE_RULE_WITH(name, T, clauses) \
     ABM__PLACE_BODY(name, T, clauses); \
-    static inline void name##__loop(const void *any_job, const void *any_frame) { \
+    ABM__OPEN_CLONE(name, any_job, any_frame) { \
         ABM__OPEN_LOOP(T, clauses) \
         for (int z = frame.low[2]; z < frame.high[2]; z++) \
             for (int y = frame.low[1]; y < frame.high[1]; y++) { \
@@ -1586,7 +1633,7 @@ typedef struct abm__block {
 #define ABM_AGENT_RULE_WITH(name, T, clauses) ABM__LINEAR_RULE(name, ABM__AGENT_RULE, T, clauses)
 #define ABM__LINEAR_RULE(name, kind, T, clauses) \
     ABM__LINEAR_BODY(name, T, clauses); \
-    static inline void name##__loop(const void *any_job, const void *any_frame) { \
+    ABM__OPEN_CLONE(name, any_job, any_frame) { \
         ABM__OPEN_LOOP(T, clauses) \
         ABM_VECTORISE for (abm_i64 slot = frame.low[0]; slot < frame.high[0]; slot++) { \
             T old = T##__load(&own, slot), me = old; \
@@ -1600,82 +1647,6 @@ typedef struct abm__block {
     ABM__DECLARE_RULE(name, kind, T, NULL, NULL, clauses) \
     ABM__LINEAR_BODY(name, T, clauses)
 
-/* Both kinds come as copies in cell order. Each candidate is offered to every lane, so an agent
- * sums in the same order as it would alone. A `plain` block has no wrap and no limit on count. */
-#define ABM__PAIR_BODY(name, T, U, S, clauses) \
-    ABM__WHOLE static inline void name##__body(const T *me ABM__UNUSED, abm_view here ABM__UNUSED, \
-                                    const U other ABM__UNUSED, const abm_pair pair ABM__UNUSED, \
-                                    S *sum ABM__UNUSED ABM__FOR(TAKE, clauses))
-#define ABM_PAIR_RULE(name, T, U, S) ABM_PAIR_RULE_WITH(name, T, U, S, )
-#define ABM_PAIR_RULE_WITH(name, T, U, S, clauses) \
-    ABM__PAIR_BODY(name, T, U, S, clauses); \
-    static inline void name##__block(const void *any_job, const void *any_frame, int plain) { \
-        ABM__OPEN_LOOP(T, clauses) \
-        const abm__block block = *(const abm__block *)any_frame; \
-        const abm__source others = *job->other; \
-        const abm_u32 *order = abm__u32s(own.extra[ABM__ORDER]) + block.first; \
-        T##__lanes mine; \
-        S##__lanes sums; \
-        float limit[ABM__LANES]; \
-        int ties[ABM__LANES], skip[ABM__LANES]; \
-        abm_u64 ids[ABM__LANES]; \
-        memset(&sums, 0, sizeof sums); \
-        ABM__LANE_LOOP for (int lane = 0; lane < ABM__LANES; lane++) { \
-            const T me = T##__load(&own, (abm_i64)block.first + lane); \
-            T##__to_lane(&mine, lane, &me); \
-            skip[lane] = block.own_kind ? block.first + (lane < block.count ? lane : 0) : -1; \
-        } \
-        const T leader = T##__load(&own, block.first); \
-        ABM__ROLLED for (int lane = block.count; lane < ABM__LANES; lane++) \
-            T##__to_lane(&mine, lane, &leader); /* spare lanes */ \
-        ABM__ROLLED for (int lane = 0; lane < ABM__LANES; lane++) { \
-            int k = lane < block.count ? lane : 0; \
-            S##__expect_store(&out, order[k]); \
-            ids[lane] = abm__u64s(own.extra[ABM__IDS])[order[k]]; \
-            if (!plain) limit[lane] = abm__limit_of(&others, order[k]).d2; \
-            if (!plain) ties[lane] = abm__limit_of(&others, order[k]).ties; \
-        } \
-        for (int r = 0; r < abm__runs_in(block.box); r++) { \
-            const abm__run run = abm__run_in(&others, block.box, r); \
-            for (int j = (int)run.begin; j < (int)run.end; j++) { \
-                const U other = U##__load(&others, j); \
-                const abm_u64 id = \
-                    abm__u64s(others.extra[ABM__IDS])[abm__u32s(others.extra[ABM__ORDER])[j]]; \
-                ABM__LANE_LOOP for (int lane = 0; lane < ABM__LANES; lane++) { \
-                    T me; \
-                    S sum; \
-                    T##__from_lane(&me, &mine, lane), S##__from_lane(&sum, &sums, lane); \
-                    const abm__self self = abm__self_in(&frame, T##__where(&me), 0, ids[lane]); \
-                    abm_pair pair = abm__pair(&others.shape, self.at, U##__where(&other), !plain); \
-                    int seen = abm__in_radius(&others.shape, self.at.role, pair); \
-                    seen &= j != skip[lane]; \
-                    if (!plain) { \
-                        abm__limit nearest = {limit[lane], ties[lane]}; \
-                        seen = abm__admit(&nearest, seen, pair.d2), ties[lane] = nearest.ties; \
-                    } \
-                    pair.id = id; \
-                    if (seen) \
-                        name##__body(&me, abm__view(&own, self), other, pair, \
-                                     &sum ABM__FOR(PASS, clauses)); \
-                    S##__to_lane(&sums, lane, &sum); \
-                } \
-            } \
-        } \
-        ABM__ROLLED for (int lane = 0; lane < block.count; lane++) { \
-            S sum; \
-            S##__from_lane(&sum, &sums, lane); \
-            S##__store(&out, order[lane], &sum, writes); \
-        } \
-    } \
-    static inline void name##__loop(const void *job, const void *block) { \
-        const abm__box *box = &((const abm__block *)block)->box; \
-        int limited = ((const abm__job *)job)->other->shape.limited; \
-        if (limited | box->x.wraps | box->y.wraps | box->z.wraps) name##__block(job, block, 0); \
-        else name##__block(job, block, 1); \
-    } \
-    ABM__DECLARE_RULE(name, ABM__PAIR_RULE, T, &U##_type, &S##_type, clauses) \
-    ABM__PAIR_BODY(name, T, U, S, clauses)
-
 /* The way down on the CPU path: ABM_TASK(name, T) { ... } is plain C with `const T *arg` and
  * `abm_i64 task`, built for each instruction set as a rule is, and run by abm_run_tasks. */
 typedef struct abm_task {
@@ -1684,12 +1655,344 @@ typedef struct abm_task {
 
 #define ABM_TASK(name, T) \
     static inline void name##__body(const T *arg, abm_i64 task); \
-    static inline void name##__loop(const void *arg, const void *task) { \
+    ABM__OPEN_CLONE(name, arg, task) { \
         name##__body((const T *)arg, *(const abm_i64 *)task); \
     } \
     ABM__CLONES(name) \
     ABM__UNUSED static const abm_task name = {ABM__LOOPS(name)}; \
     static inline void name##__body(const T *arg, abm_i64 task ABM__UNUSED)
+// clang-format on
+
+/* == [1] rule vocabulary: pair rules =========================================================== */
+/* Both kinds come as copies in cell order. Agents that lie together form a block, one to a vector
+ * lane, and share the cells to search. There are two ways through them, and in both an agent sums
+ * in the order that it would alone:
+ *   - Offer each candidate to every lane. Most lanes idle, but a light rule loses little.
+ *   - Sift a window of candidates by distance, then let each lane pick its own next neighbour.
+ * Only sifting can wrap, or stop at the k nearest. */
+
+enum { ABM__WINDOW = 2 * ABM__LANES };
+
+/* gcc would unroll a short loop before it could vectorise it. */
+#define ABM__SHORT_LOOP(lane) \
+    ABM__LANE_LOOP ABM__ROLLED for (int lane = 0; lane < ABM__LANES; lane++)
+
+typedef struct abm__block {
+    abm__frame frame; /* first, as in the loops of other rules */
+    /* How far each lane sees the block's own agents, and then all others. It is -1 for itself and
+     * for spare lanes, so that one comparison does for all. */
+    ABM__ALIGNED float sight[ABM__LANES + 1][ABM__LANES];
+    abm__box box;
+    int first, count;
+    int self;  /* `first`, or far below 0 if the others are another kind */
+    int sifts; /* even where it need not */
+} abm__block;
+
+/* Each lane's next neighbour: where it is in the window, or below 0 for none, and its offset. */
+typedef struct abm__turn {
+    int at[ABM__LANES];
+    float dx[ABM__LANES], dy[ABM__LANES], dz[ABM__LANES], d2[ABM__LANES];
+} abm__turn;
+
+typedef struct abm__sieve {
+    float x[ABM__LANES], y[ABM__LANES], z[ABM__LANES], limit[ABM__LANES];
+    int ties[ABM__LANES];
+    abm_u32 hits[ABM__LANES]; /* a bit for each candidate in the window */
+} abm__sieve;
+
+/* abm__permute sets to[lane] = window[at[lane] & 31], for words, with AVX2 or AVX-512. */
+#ifdef ABM__WIDE
+typedef int abm__ints8 __attribute__((vector_size(32), aligned(4), may_alias));
+typedef int abm__ints16 __attribute__((vector_size(64), aligned(4), may_alias));
+
+#ifdef __clang__
+#define ABM__SHUFFLE8(two, at) \
+    ABM__BLEND(__builtin_ia32_permvarsi256((two)[0], at), \
+               __builtin_ia32_permvarsi256((two)[1], at), ((at)&8) != 0)
+#define ABM__SHUFFLE16(two, at) __builtin_ia32_vpermi2vard512((two)[0], at, (two)[1])
+#define ABM__ONLY(target) target
+#else
+#define ABM__SHUFFLE8(two, at) __builtin_shuffle((two)[0], (two)[1], at)
+#define ABM__SHUFFLE16 ABM__SHUFFLE8
+#define ABM__ONLY(target)
+ABM_BEGIN
+#endif
+#define ABM__BLEND(a, b, takes_b) (((a) & ~(takes_b)) | ((b) & (takes_b)))
+
+ABM__ONLY(ABM__AVX2)
+ABM__FN void abm__permute8(abm__ints8 *to, const abm__ints8 *window, const abm__ints8 *at) {
+    *to = ABM__BLEND(ABM__SHUFFLE8(window, *at), ABM__SHUFFLE8(window + 2, *at), (*at & 16) != 0);
+}
+
+ABM__ONLY(ABM__AVX512)
+ABM__FN void abm__permute16(abm__ints16 *to, const abm__ints16 *window, const abm__ints16 *at) {
+    *to = ABM__SHUFFLE16(window, *at);
+}
+#ifndef __clang__
+ABM_END
+#endif
+
+#define ABM__PERMUTE(n, to, window, at, k) \
+    abm__permute##n((abm__ints##n *)(to) + (k), (const abm__ints##n *)(window), \
+                    (const abm__ints##n *)(at) + (k))
+#define abm__permute(to, window, at, vector) \
+    ((vector) == 2 ? ABM__PERMUTE(16, to, window, at, 0) \
+                   : (ABM__PERMUTE(8, to, window, at, 0), ABM__PERMUTE(8, to, window, at, 1)))
+#else
+#define abm__permute(to, window, at, vector) (void)0
+#endif
+
+ABM_BEGIN
+ABM__FN abm_u64 abm__id_at(const abm__source *kind, abm_i64 rank) {
+    return abm__u64s(kind->extra[ABM__IDS])[abm__u32s(kind->extra[ABM__ORDER])[rank]];
+}
+
+ABM__FN const float *abm__sight_of(const abm__block *block, int candidate) {
+    abm_u32 lane = (abm_u32)candidate - (abm_u32)block->self;
+    return block->sight[lane < ABM__LANES ? lane : (abm_u32)ABM__LANES];
+}
+
+/* The candidates before the block's own agents, among them, or after them. */
+typedef struct abm__stretch {
+    const float *sight;
+    abm_i64 stride, end;
+} abm__stretch;
+
+ABM__FN abm__stretch abm__stretch_from(const abm__block *block, abm_i64 first, abm_i64 end) {
+    const abm_i64 self = block->self, is_own = first >= self && first < self + ABM__LANES;
+    const abm_i64 stop = first < self ? self : is_own ? self + ABM__LANES : end;
+    abm__stretch stretch = {abm__sight_of(block, (int)first), is_own * ABM__LANES,
+                            stop < end ? stop : end};
+    return stretch;
+}
+
+/* What the compiler knows in each copy of a loop. */
+typedef struct abm__known {
+    int role, dims, vector;
+    int is_plain; /* no wrap, and no limit on the count */
+} abm__known;
+
+ABM__FN void abm__start_sieve(abm__sieve *sieve, const abm__job *job, const abm__block *block,
+                              abm__known known) {
+    const abm_i64 first = block->first;
+    ABM__SHORT_LOOP (lane) {
+        abm__point me = abm__point_in(job->own, first + lane, known.role, known.dims);
+        sieve->x[lane] = me.fx, sieve->y[lane] = me.fy, sieve->z[lane] = me.fz;
+        sieve->limit[lane] = abm__infinity(), sieve->ties[lane] = 0x7fffffff;
+    }
+    for (int lane = 0; job->other->shape.limited && lane < block->count; lane++) {
+        abm_u32 slot = abm__u32s(job->own->extra[ABM__ORDER])[first + lane];
+        abm__limit limit = abm__limit_of(job->other, slot);
+        sieve->limit[lane] = limit.d2, sieve->ties[lane] = limit.ties;
+    }
+}
+
+ABM__FN abm_pair abm__lane_pair(const abm__sieve *sieve, int lane, const abm__torus torus,
+                                abm__point other, abm__known known) {
+    abm__point me = other;
+    me.fx = sieve->x[lane], me.fy = sieve->y[lane], me.fz = sieve->z[lane];
+    return abm__pair(torus, me, other, !known.is_plain);
+}
+
+/* Notes which lanes see each candidate in a window. */
+ABM__FN void abm__mark_hits(abm__sieve *sieve, const abm__source *others, const abm__block *block,
+                            abm__run window, abm__known known) {
+    const abm__torus torus = abm__torus_of(&others->shape);
+    abm_u32 bit = 1;
+    memset(sieve->hits, 0, sizeof sieve->hits);
+    for (int j = (int)window.begin; j < (int)window.end; j++, bit *= 2) {
+        const abm__point other = abm__point_in(others, j, known.role, known.dims);
+        const float *sight = abm__sight_of(block, j);
+        ABM__SHORT_LOOP (lane) {
+            abm_pair pair = abm__lane_pair(sieve, lane, torus, other, known);
+            int seen = abm__apart(known.role, pair) <= sight[lane];
+            if (!known.is_plain) seen &= pair.d2 <= sieve->limit[lane];
+            sieve->hits[lane] |= bit & (0u - (abm_u32)seen);
+        }
+    }
+}
+
+ABM__FN int abm__most_hits(const abm__sieve *sieve) {
+    int most = 0;
+    ABM__SHORT_LOOP (lane) {
+        abm_u32 n = sieve->hits[lane];
+        n -= n >> 1 & 0x55555555u, n = (n & 0x33333333u) + (n >> 2 & 0x33333333u);
+        n = (n + (n >> 4)) & 0x0f0f0f0fu, n += n >> 8, n += n >> 16;
+        most = abm_imax(most, (int)(n & 63));
+    }
+    return most;
+}
+
+ABM__FN float abm__coordinate_of(abm_u32 word, int role) {
+    return role == ABM__FLOATER ? abm__bits_float(word) : (float)(int)word;
+}
+
+/* Takes each lane's lowest hit. A float's exponent tells which bit that is. */
+ABM__FN void abm__take_turn(abm__turn *turn, abm__sieve *sieve, const abm__source *others,
+                            abm_u32 first, abm__known known) {
+    const abm__torus torus = abm__torus_of(&others->shape);
+    const int *at = turn->at, vector = known.vector;
+    abm_u32 words[3][ABM__LANES];
+    ABM__SHORT_LOOP (lane) {
+        abm_u32 hits = sieve->hits[lane], rest = hits & (hits - 1);
+        turn->at[lane] = (int)(abm__float_bits((float)(int)(hits ^ rest)) << 1 >> 24) - 127;
+        sieve->hits[lane] = rest;
+    }
+    for (int axis = 0; axis < known.dims; axis++) {
+        ABM__PICK_INTO(abm_u32, words[axis], abm__u32s(others->extra[ABM__X + axis]) + first)
+    }
+    ABM__SHORT_LOOP (lane) {
+        abm__point other = {0, 0, 0, known.dims, known.role, 0, 0, 0};
+        if (known.dims > 0) other.fx = abm__coordinate_of(words[0][lane], known.role);
+        if (known.dims > 1) other.fy = abm__coordinate_of(words[1][lane], known.role);
+        if (known.dims > 2) other.fz = abm__coordinate_of(words[2][lane], known.role);
+        abm_pair pair = abm__lane_pair(sieve, lane, torus, other, known);
+        turn->dx[lane] = pair.dx, turn->dy[lane] = pair.dy, turn->dz[lane] = pair.dz;
+        turn->d2[lane] = pair.d2;
+    }
+}
+
+/* Drops those who tie for the last of the k nearest, and come too late. */
+ABM__FN void abm__break_ties(abm__turn *turn, abm__sieve *sieve) {
+    ABM__SHORT_LOOP (lane) {
+        int is_tie = (turn->d2[lane] == sieve->limit[lane]) & (turn->at[lane] >= 0);
+        sieve->ties[lane] -= is_tie;
+        turn->at[lane] |= -(is_tie & (sieve->ties[lane] < 0));
+    }
+}
+
+ABM__FN int abm__list_turns(abm__turn *turns, abm__sieve *sieve, const abm__source *others,
+                            const abm__block *block, abm__run window, abm__known known) {
+    abm__mark_hits(sieve, others, block, window, known);
+    const int count = abm__most_hits(sieve);
+    for (int k = 0; k < count; k++) abm__take_turn(turns + k, sieve, others, window.begin, known);
+    return count;
+}
+
+/* Lists the turns that a window takes, and gives their number. */
+ABM__FN int abm__sift(abm__turn *turns, abm__sieve *sieve, const abm__source *others,
+                      const abm__block *block, abm__run window, abm__known known) {
+    const abm__known plain = {known.role, known.dims, known.vector, 1};
+    if (!window.wraps && !others->shape.limited)
+        return abm__list_turns(turns, sieve, others, block, window, plain);
+    const int count = abm__list_turns(turns, sieve, others, block, window, known);
+    for (int k = 0; others->shape.limited && k < count; k++) abm__break_ties(turns + k, sieve);
+    return count;
+}
+
+ABM__WHOLE ABM__FN abm_pair abm__pair_in(const abm__turn *turn, int lane) {
+    abm_pair pair = {0, turn->dx[lane], turn->dy[lane], turn->dz[lane], turn->d2[lane]};
+    return pair;
+}
+
+ABM__FN abm__run abm__window_of(abm__run run) {
+    if (run.end - run.begin > ABM__WINDOW) run.end = run.begin + ABM__WINDOW;
+    return run;
+}
+
+/* In halves, which can be picked as words. The compiler drops them unless the rule reads ids. */
+ABM__FN void abm__list_ids(abm_u32 *lows, abm_u32 *highs, const abm__source *others,
+                           abm__run window) {
+    for (abm_u32 k = 0; k < window.end - window.begin; k++) {
+        const abm_u64 id = abm__id_at(others, (abm_i64)window.begin + k);
+        lows[k] = (abm_u32)id, highs[k] = (abm_u32)(id >> 32);
+    }
+}
+ABM_END
+
+// clang-format off
+#define ABM__OPEN_LANE(T, S) \
+    T me; \
+    S sum; \
+    T##__from_lane(&me, &mine, lane), S##__from_lane(&sum, &sums, lane); \
+    const abm__self self = abm__self_in(&frame, T##__where(&me), 0, ids[lane]);
+
+#define ABM__OFFER_RUN(name, T, U, S, clauses) \
+    for (abm_i64 j = run.begin; j < run.end;) \
+        for (abm__stretch s = abm__stretch_from(block, j, run.end); j < s.end; \
+             j++, s.sight += s.stride) { \
+            const U other = U##__load(&others, j); \
+            const abm_u64 id = abm__id_at(&others, j); \
+            ABM__LANE_LOOP for (int lane = 0; lane < ABM__LANES; lane++) { \
+                ABM__OPEN_LANE(T, S) \
+                abm_pair pair = abm__pair(torus, self.at, U##__where(&other), 0); \
+                pair.id = id; \
+                if (abm__apart(self.at.role, pair) <= s.sight[lane]) \
+                    name##__body(&me, abm__view(&own, self), other, pair, \
+                                 &sum ABM__FOR(PASS, clauses)); \
+                S##__to_lane(&sums, lane, &sum); \
+            } \
+        }
+
+#define ABM__SIFT_RUN(name, T, U, S, clauses) \
+    for (abm__run window; run.begin < run.end; run.begin = window.end) { \
+        abm__turn turns[ABM__WINDOW]; \
+        abm__list_ids(lows, highs, &others, window = abm__window_of(run)); \
+        const abm__turn *end = turns + abm__sift(turns, &sieve, &others, block, window, known); \
+        for (const abm__turn *turn = turns; turn < end; turn++) { \
+            const int *at = turn->at; \
+            abm_u32 low[ABM__LANES], high[ABM__LANES]; \
+            U##__lanes theirs; \
+            U##__pick(&theirs, &others, (int)window.begin, at, vector); \
+            ABM__PICK_INTO(abm_u32, low, lows) \
+            ABM__PICK_INTO(abm_u32, high, highs) \
+            ABM__LANE_LOOP for (int lane = 0; lane < ABM__LANES; lane++) { \
+                ABM__OPEN_LANE(T, S) \
+                U other; \
+                U##__from_lane(&other, &theirs, lane); \
+                abm_pair pair = abm__pair_in(turn, lane); \
+                pair.id = (abm_u64)high[lane] << 32 | low[lane]; \
+                if (at[lane] >= 0) \
+                    name##__body(&me, abm__view(&own, self), other, pair, \
+                                 &sum ABM__FOR(PASS, clauses)); \
+                S##__to_lane(&sums, lane, &sum); \
+            } \
+        } \
+    }
+
+#define ABM__PAIR_BODY(name, T, U, S, clauses) \
+    ABM__WHOLE static inline void name##__body(const T *me ABM__UNUSED, abm_view here ABM__UNUSED, \
+                                    const U other ABM__UNUSED, const abm_pair pair ABM__UNUSED, \
+                                    S *sum ABM__UNUSED ABM__FOR(TAKE, clauses))
+#define ABM_PAIR_RULE(name, T, U, S) ABM_PAIR_RULE_WITH(name, T, U, S, )
+#define ABM_PAIR_RULE_WITH(name, T, U, S, clauses) \
+    ABM__PAIR_BODY(name, T, U, S, clauses); \
+    ABM__OPEN_CLONE(name, any_job, any_frame) { \
+        ABM__OPEN_LOOP(T, clauses) \
+        const abm__block *block = (const abm__block *)any_frame; \
+        const abm__source others = *job->other; \
+        const abm__torus torus = abm__torus_of(&others.shape); \
+        const abm_u32 *order = abm__u32s(own.extra[ABM__ORDER]) + block->first; \
+        const int first = block->first, count = block->count; \
+        const T leader = T##__load(&own, first); \
+        const abm__known known = {T##__where(&leader).role, T##__where(&leader).dims, vector, 0}; \
+        T##__lanes mine; \
+        S##__lanes sums; \
+        abm__sieve sieve; \
+        abm_u64 ids[ABM__LANES]; \
+        abm_u32 lows[ABM__WINDOW] = {0}, highs[ABM__WINDOW] = {0}; \
+        memset(&sums, 0, sizeof sums); \
+        abm__start_sieve(&sieve, job, block, known); \
+        ABM__LANE_LOOP for (int lane = 0; lane < ABM__LANES; lane++) { \
+            const T me = T##__load(&own, (abm_i64)first + lane); \
+            T##__to_lane(&mine, lane, &me); \
+        } \
+        ABM__ROLLED for (int lane = 0; lane < ABM__LANES; lane++) \
+            ids[lane] = abm__id_at(&own, first + (lane < count ? lane : 0)); \
+        ABM__ROLLED for (int lane = 0; lane < count; lane++) S##__expect_store(&out, order[lane]); \
+        for (int r = 0; r < abm__runs_in(block->box); r++) { \
+            abm__run run = abm__run_in(&others, block->box, r); \
+            if (block->sifts | run.wraps) { ABM__SIFT_RUN(name, T, U, S, clauses) } \
+            else { ABM__OFFER_RUN(name, T, U, S, clauses) } \
+        } \
+        ABM__ROLLED for (int lane = 0; lane < count; lane++) { \
+            S sum; \
+            S##__from_lane(&sum, &sums, lane); \
+            S##__store(&out, order[lane], &sum, writes); \
+        } \
+    } \
+    ABM__DECLARE_RULE(name, ABM__PAIR_RULE, T, &U##_type, &S##_type, clauses) \
+    ABM__PAIR_BODY(name, T, U, S, clauses)
 // clang-format on
 
 /* == [api] the host's functions ================================================================ */
@@ -1796,6 +2099,7 @@ typedef struct abm_device_info {
     char note[256];    /* why "auto" fell back to the CPU path, or "" */
     int index;         /* N of "opencl:N", or -1 for the CPU path */
     int is_gpu, units; /* compute units, or threads */
+    int group;         /* work-items that suit an abm_kernel's group: 1 if loops suit it better */
     int shares_memory, has_doubles;
     int same_bits;   /* floats too keep the promise. abm_devices gives the driver's own word */
     int rank, ranks; /* under MPI; else 0 and 1 */
@@ -2124,7 +2428,8 @@ ABM_API abm_status abm_load(abm_sim *sim, const char *path);
 /* Every program compiles all of this, so gcc spends its time only on the loops within ABM_BEGIN. */
 #ifdef ABM__OPTIMIZE
 #pragma GCC push_options
-#pragma GCC optimize("O1")
+#pragma GCC optimize("O1", "no-inline-functions-called-once", "no-tree-pta", \
+                     "no-tree-dominator-opts")
 #endif
 
 /* Linux hides these under -std=c99, and a header comes too late to set a feature-test macro. */
@@ -2862,6 +3167,7 @@ typedef struct abm__driver {
     abm__cl_platform platform;
     abm__cl_device id;
     abm_device_info info;
+    int is_wide;       /* it gets a work-item for each item, and not a few with long loops */
     abm_u64 largest;   /* bytes in one buffer */
     int rounds_well;   /* it can divide and take roots correctly, if asked */
     int maps_device;   /* the host can map device memory */
@@ -2899,6 +3205,9 @@ static void abm__describe_driver(const abm__opencl *cl, abm__driver *driver) {
     driver->largest = abm__device_number(cl, driver->id, ABM__CL_DEVICE_MAX_MEM_ALLOC_SIZE, 1);
     driver->rounds_well = (floats & ABM__CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
     driver->is_persistent = info->is_gpu && strstr(text, "cl_amd_device_attribute_query");
+    /* Mesa's llvmpipe silently ends a work-item after 65,535 turns of its loops. */
+    driver->is_wide = info->is_gpu || !strncmp(info->name, "llvmpipe", 8);
+    info->group = !driver->is_wide ? 1 : strcmp(info->platform, "rusticl") ? 64 : 32;
     driver->maps_device = driver->is_persistent || info->shares_memory;
     info->same_bits = driver->rounds_well && (floats & ABM__CL_FP_DENORM);
     info->ranks = 1;
@@ -3051,7 +3360,7 @@ static abm_status abm__enqueue(abm__device *device, abm__kernel *kernel, abm_u32
 static abm_status abm__enqueue_box(abm__device *device, abm__kernel *kernel, const abm_i64 *size,
                                    int flat, abm_i64 stretch) {
     size_t group[3] = {1, 1, 1}, items[3] = {(size_t)abm__parts(size[0], stretch), 0, 0};
-    if (device->driver.info.is_gpu) {
+    if (device->driver.is_wide) {
         group[0] = (size_t)abm__least(flat ? 256 : 64, (abm_i64)kernel->group);
         group[1] = flat ? 1 : (size_t)abm__least(4, (abm_i64)(kernel->group / group[0]));
         items[0] = (size_t)abm__round_up(size[0], (abm_i64)group[0]);
@@ -3177,7 +3486,7 @@ static void abm__splice_file(abm__text *out, const char *name, const char *hint,
 /* All that comes before a model on a device. */
 static void abm__print_vocabulary(abm__text *out, const abm__device *device, int checked) {
     abm__print(out, "#define ABM__CHECKED %d\n#define ABM__GPU %d\n#define ABM__DOUBLES %d\n",
-               checked, device->driver.info.is_gpu, device->driver.info.has_doubles);
+               checked, device->driver.is_wide, device->driver.info.has_doubles);
     abm__splice_file(out, "abm_rule.cl", "", 0);
     abm__mark_line(out, 1, "abm.h");
     abm__print(out, "%s\n%s\n%s\n%s\n%s\n", abm__maths_text, abm__handles_text, abm__requests_text,
@@ -3835,7 +4144,7 @@ typedef struct abm__pass {
 /* A pass without branches or atomics, which gets a vector loop for each instruction set. */
 #define ABM__WIDE_PASS(name, cost) \
     static inline void name##_item(const abm__args *p, abm_i64 i); \
-    static inline void name##__loop(const void *args, const void *range) { \
+    ABM__OPEN_CLONE(name, args, range) { \
         const abm__args p = *(const abm__args *)args; \
         const abm_i64 first = ((const abm_i64 *)range)[0], end = ((const abm_i64 *)range)[1]; \
         ABM_VECTORISE \
@@ -3859,7 +4168,7 @@ static abm__program *abm__pass_program(abm__device *device) {
     if (program) return program;
     abm__print_vocabulary(&source, device, 0);
     abm__print_passes(&source);
-    if (device->driver.info.is_gpu) abm__splice_file(&source, "abm_sort.cl", "", 0);
+    if (device->driver.is_wide) abm__splice_file(&source, "abm_sort.cl", "", 0);
     return abm__build(device, abm__passes_text, "", &source, "abm_rule.cl");
 }
 
@@ -3904,7 +4213,7 @@ static abm_status abm__run_pass(abm__device *device, const abm__pass *pass, abm_
 
 /* A pass whose items are chunks wants many short ones on a GPU, and a few long ones elsewhere. */
 static abm_i64 abm__chunk_for(const abm__device *device, abm_i64 count, abm_i64 on_gpu) {
-    if (device->driver.info.is_gpu) return on_gpu;
+    if (device->driver.is_wide) return on_gpu;
     return abm__most(abm__parts(count, abm_imax(device->driver.info.units, 1)), 8192);
 }
 
@@ -3943,7 +4252,8 @@ typedef struct abm__record {
     struct abm__record *next;
     char name[ABM__NAME];
     abm_u64 key, step;
-    double cost; /* nanoseconds a slot, as last measured */
+    double cost;            /* nanoseconds a slot, as last measured */
+    int sifts, sifting_won; /* a pair rule's way through candidates, now and from the next step */
     abm_table *sums[ABM__CLAUSES];
     abm_buffer *limits[ABM__CLAUSES];
 } abm__record;
@@ -4171,8 +4481,8 @@ static abm_status abm__reserve(abm_table *table, abm_i64 count) {
                  "\"%s\" cannot hold %lld %ss: the limit is 2^31 - 2^16", table->name,
                  (long long)count, abm__noun(table));
     memset(larger.front, 0, sizeof larger.front), memset(larger.back, 0, sizeof larger.back);
-    /* A pair rule reads whole blocks of lanes, up to the last agent and past it. */
-    abm_i64 spare = abm__is_agents(table) ? ABM__LANES : 1;
+    /* A pair rule reads whole windows, up to the last agent and past it. */
+    abm_i64 spare = abm__is_agents(table) ? ABM__WINDOW : 1;
     larger.shape.stride = abm__round_up(capacity + spare, 64);
     larger.shape.nowhere = larger.shape.stride - 1;
     abm_status status = abm__fill_larger(table, &larger);
@@ -4777,7 +5087,7 @@ static abm_status abm__rule_kernel(abm__device *device, const abm__plan *plan,
                 rule->name, rule->file);
         abm__print_vocabulary(&source, device, rule->checked);
         /* PoCL unrolls no loop unless told, and vectorises no stencil that is not unrolled. */
-        if (!device->driver.info.is_gpu && rule->kind == ABM__PLACE_RULE)
+        if (!device->driver.is_wide && rule->kind == ABM__PLACE_RULE)
             abm__print(&source, "#define for _Pragma(\"clang loop unroll(full)\") for\n");
         abm__splice_file(&source, abm__base_name(rule->file), rule->file, 0);
         abm__print_rule_kernel(&source, plan);
@@ -5094,7 +5404,7 @@ ABM_END
  */
 static abm_status abm__reserve_scans(abm__device *device, abm_i64 count) {
     abm_i64 tables = 2,
-            chunks = device->driver.info.is_gpu ? count / 15 : 2 * device->driver.info.units;
+            chunks = device->driver.is_wide ? count / 15 : 2 * device->driver.info.units;
     for (abm_table *table = device->sim->tables; table; table = table->next) tables++;
     ABM__TRY(abm__need(device, &device->scratch.totals, 8 * tables));
     return abm__need(device, &device->scratch.partials, 8 * (chunks + 64));
@@ -5399,7 +5709,7 @@ typedef struct abm__survey {
 
 static abm_status abm__survey_slab(abm_table *table, abm__slab *slab, const abm__survey *survey) {
     abm__device *device = slab->device;
-    int on_gpu = device->driver.info.is_gpu, places = table->role == ABM__PLACE;
+    int on_gpu = device->driver.is_wide, places = table->role == ABM__PLACE;
     abm_i64 row_slots = !places              ? table->count
                         : slab->shape.packed ? slab->shape.words
                                              : abm__row_length(slab);
@@ -5760,7 +6070,7 @@ static abm_status abm__reserve_sort(abm__device *device, abm_i64 count) {
     abm_i64 units = device->driver.info.units;
     abm_i64 counts =
         abm__most(abm__least(2 * count, units << ABM__WIDEST_DIGIT), units << ABM__DIGIT);
-    if (device->driver.info.is_gpu)
+    if (device->driver.is_wide)
         counts = abm__most(counts, (count / ABM__TILE + 2) * ABM__TILE_GROUP);
     ABM__TRY(abm__reserve_scans(device, count));
     ABM__TRY(abm__need(device, &device->scratch.digits, 4 * counts));
@@ -5770,7 +6080,7 @@ static abm_status abm__reserve_sort(abm__device *device, abm_i64 count) {
 
 /* A GPU whose work-groups are too small for a tile sorts as a processor does. */
 static abm_status abm__can_tile(abm__device *device, int *can) {
-    *can = device->driver.info.is_gpu;
+    *can = device->driver.is_wide;
     for (int k = 0; k < 3 && *can; k++) {
         abm__kernel *kernel =
             abm__kernel_in(device, abm__pass_program(device), abm__tile_passes[k].name);
@@ -5880,7 +6190,7 @@ static abm_status abm__sort_odd_even(abm_table *rows, int k) {
     abm__device *device = rows->slabs->device;
     abm__scratch *scratch = &device->scratch;
     abm__pass step = abm__odd_even_step;
-    abm_i64 chunk = device->driver.info.is_gpu ? 1 : 1024, swapped = 1;
+    abm_i64 chunk = device->driver.is_wide ? 1 : 1024, swapped = 1;
     step.cost *= (double)chunk;
     ABM__TRY(abm__start_network(rows, k));
     for (int steps = 4; swapped; steps = abm_imin(2 * steps, 32)) {
@@ -6268,7 +6578,7 @@ static abm_status abm__choose_depth(abm_table *grid) {
 static abm_i64 abm__row_pitch(const abm_table *grid, abm_i64 slots, abm_i64 *line) {
     abm_i64 width = 8;
     for (int k = 0; k < grid->fields; k++) width = abm__least(width, grid->columns[k].width);
-    *line = (grid->slabs->device->driver.info.is_gpu && !grid->is_split ? 128 : 64) / width;
+    *line = (grid->slabs->device->driver.is_wide && !grid->is_split ? 128 : 64) / width;
     if (slots * width < 512) return slots;
     slots = abm__round_up(slots, *line);
     return slots * width % 4096 ? slots : slots + *line;
@@ -6521,7 +6831,7 @@ static void abm__plan_halos(abm__halos *halos, const abm_table *grid, const abm_
             args->given.shape = slab->shape;
             number[ABM__HALO_WIDTH] = column->width, number[ABM__HALO_LENGTH] = column->length;
             number[ABM__HALO_DEPTH] = grid->depth, number[ABM__HALO_LAYERS] = slab->layers;
-            number[ABM__HALO_PIECE] = slab->device->driver.info.is_gpu ? 1 : 4096;
+            number[ABM__HALO_PIECE] = slab->device->driver.is_wide ? 1 : 4096;
             number[ABM__HALO_SPAN] = abm__layer_span(grid, &slab->shape, &number[ABM__HALO_START]);
             number[ABM__HALO_LAST_WORD] = (slab->shape.size[0] - 1) % slab->shape.words;
             number[ABM__HALO_LAST_BIT] = (slab->shape.size[0] - 1) / slab->shape.words;
@@ -6805,7 +7115,7 @@ static void abm__plan_round(abm__sweep *sweep, const abm__plan *plan, abm_i64 st
         queued = grid->slabs->device->queue != NULL;
     int reach = sweep->reach = grid->slabs->shape.reach;
     abm__fit_cache(sweep, plan, &fits);
-    int on_gpu = grid->slabs->device->driver.info.is_gpu;
+    int on_gpu = grid->slabs->device->driver.is_wide;
     if (sim->fuse || on_gpu) sweep->steps = sim->fuse ? sim->fuse : 64;
     if (grid->is_split) sweep->steps = abm__steps_in_halos(plan, reach);
     sweep->steps = (int)abm__least(sweep->steps, steps), sweep->margin = grid->is_split ? reach : 0;
@@ -7834,7 +8144,7 @@ static abm_status abm__settle_jumps(abm_table *grid) {
         if (!abm__asks_on(kind, grid, ABM__JUMP)) continue;
         ABM__TRY(abm__list_requesters(kind, ABM__JUMP, listed, kind->number + 1));
         kind->round.jumps = kind->count;
-        if (!device->driver.info.is_gpu)
+        if (!device->driver.is_wide)
             ABM__TRY(
                 abm__fetch(scratch->totals, 8 * (abm_i64)kind->number + 8, 8, &kind->round.jumps));
         listed += kind->round.jumps;
@@ -8207,18 +8517,53 @@ static inline void abm__fill_block(abm__block *block, const abm__job *job, abm_i
     block->box = abm__box_of(theirs, least, most);
 }
 
+static inline void abm__fill_sight(abm__block *block, const abm__shape *theirs) {
+    float sight = abm__sight(theirs, theirs->role), *all = block->sight[ABM__LANES];
+    for (int lane = 0; lane < ABM__LANES; lane++) all[lane] = lane < block->count ? sight : -1;
+    ABM__ROLLED for (int k = 0; k < ABM__LANES; k++)
+        memcpy(block->sight[k], all, sizeof block->sight[k]),
+        block->sight[k][k] = -1;
+}
+
+/* Offering and sifting give the same bits, so the clock chooses. They take turns on some blocks,
+ * and the one that wins more of these heats is used, which a noisy machine does not upset. */
+typedef struct abm__race {
+    int blocks_left, lead;
+    double offering; /* seconds an agent */
+} abm__race;
+
+static inline void abm__run_heat(abm__race *race, const abm__launch *launch, abm__block *block) {
+    int sifts = block->sifts;
+    double start = abm_seconds();
+    block->sifts = race->blocks_left-- % 2;
+    launch->loop(&launch->job, block);
+    double took = (abm_seconds() - start) / block->count;
+    if (block->sifts) race->lead += took < race->offering ? 1 : -1;
+    launch->plan->record->sifting_won = race->lead > 0;
+    race->offering = took, block->sifts = sifts;
+}
+
 ABM__FLAT static void abm__run_blocks(const void *context, abm_i64 first, abm_i64 end) {
     const abm__launch *launch = (const abm__launch *)context;
-    const abm__plan *plan = launch->plan;
+    const abm__record *record = launch->plan->record;
     const abm__job *job = &launch->job;
+    const abm_i64 middle = job->own->shape.count / 2;
+    const int limited = job->other->shape.limited;
+    const int own_kind = job->own->extra[ABM__IDS] == job->other->extra[ABM__IDS];
+    const int races = !limited && record->step % 32 == 0 && first <= middle && middle < end;
+    abm__race race = {races ? 32 : 0, 0, 0};
     abm__block block;
-    block.frame = abm__frame_for(plan->table->sim, plan->record->key, plan->record->step);
-    block.own_kind = job->own->extra[ABM__IDS] == job->other->extra[ABM__IDS];
+    block.frame = abm__frame_for(launch->plan->table->sim, record->key, record->step);
+    block.sifts = record->sifts | limited, block.count = 0;
     for (block.first = (int)first; block.first < end;) {
         abm_i64 stop = abm__least(abm__end_of_row(job->own, block.first), end);
         for (; block.first < stop; block.first += block.count) {
+            int lanes = block.count;
             abm__fill_block(&block, job, stop);
-            launch->loop(job, &block);
+            if (block.count != lanes) abm__fill_sight(&block, &job->other->shape);
+            block.self = own_kind ? block.first : -ABM__LANES;
+            if (race.blocks_left) abm__run_heat(&race, launch, &block);
+            else launch->loop(job, &block);
         }
     }
 }
@@ -8250,7 +8595,7 @@ static abm_status abm__build_index(abm_table *table, int k, float radius,
         shape->shift =
             abm_imax(abm__bit_length(shape->span) - abm__bit_length((abm_u64)table->capacity), 0);
     abm_i64 buckets = (abm_i64)(shape->span >> shape->shift) + 3, is_long = shape->span >> 32 != 0;
-    abm_i64 chunk = device->driver.info.is_gpu ? 1 : 4096;
+    abm_i64 chunk = device->driver.is_wide ? 1 : 4096;
     ABM__TRY(abm__need(device, &index->order, 4 * table->capacity));
     ABM__TRY(abm__need(device, &index->starts, 4 * (table->is_reserved ? most + 3 : buckets)));
     if (shape->shift || table->is_reserved)
@@ -8366,6 +8711,7 @@ static abm_status abm__sum_pairs(abm__plan *plan, int c) {
     ABM__TRY(abm__bind_gathered(&launch.sources[ABM__OTHER], others.table, &others,
                                 others.table != kind));
     pairs.record->step = plan->record->step;
+    pairs.record->sifts = pairs.record->sifting_won;
     ABM__TRY(abm__run_list(&launch, 0, kind->count, abm__run_blocks));
     return abm__collect_fault(&pairs);
 }
@@ -8715,9 +9061,9 @@ static void abm__pass_value(abm__file *file, const abm_value *given, abm_value *
     abm_u64 total = abm__pass_number(file, given ? (abm_u64)given->count : 0, 8);
     abm__expect(file, scalar <= ABM_F64 && total >> 56 == 0,
                 "is damaged: a value has no valid type or size");
-    abm_value *value = wanted;
-    while (value < wanted + count && strcmp(value->name, name)) value++;
-    if (value == wanted + count) value = NULL;
+    abm_value *value = NULL;
+    while (count-- > 0)
+        if (!strcmp(wanted[count].name, name)) value = &wanted[count];
     if (value && value->data && file->mode == ABM__CHECKING)
         abm__expect(file, value->scalar == scalar && total <= (abm_u64)value->count,
                     "has \"%s\" with another type, or with more numbers than there is room for",
@@ -9408,7 +9754,7 @@ ABM_API void abm_close(abm_sim *sim) {
 }
 
 ABM_API const abm_device_info *abm_device(const abm_sim *sim) {
-    static const abm_device_info none = {"none", "", "", -1, 0, 0, 0, 0, 0, 0, 1, 0, 0};
+    static const abm_device_info none = {"none", "", "", -1, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0};
     return sim && sim->device_count ? &sim->devices[0]->driver.info : &none;
 }
 

@@ -239,6 +239,7 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
 /* Both kinds are copies in cell order, so adjacent work-items read the same candidates. */
 #define ABM__RUN_PAIRS(name, T, U, S) \
     const int own_kind = s0.extra[ABM__IDS] == s2.extra[ABM__IDS]; \
+    const abm__torus torus = abm__torus_of(&s2.shape); \
     ABM__ITEMS(i, frame.low[0], frame.high[0]) { \
         const T me = T##__load(&s0, i); \
         const abm_u32 slot = abm__u32s(s0.extra[ABM__ORDER])[i]; \
@@ -253,7 +254,7 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
             const abm__run run = abm__run_in(&s2, box, r); \
             for (abm_u32 j = run.begin; j < run.end; j++) { \
                 const U other = U##__load(&s2, j); \
-                abm_pair pair = abm__pair(&s2.shape, self.at, U##__where(&other), wraps); \
+                abm_pair pair = abm__pair(torus, self.at, U##__where(&other), wraps); \
                 if (!abm__in_radius(&s2.shape, self.at.role, pair) || j == skip) continue; \
                 if (s2.shape.limited && !abm__admit(&limit, 1, pair.d2)) continue; \
                 pair.id = abm__u64s(s2.extra[ABM__IDS])[abm__u32s(s2.extra[ABM__ORDER])[j]]; \
@@ -266,6 +267,7 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
 /* A processor takes a block of agents that lie together as its lanes, as the CPU path does. */
 #define ABM__RUN_PAIRS(name, T, U, S) \
     const int own_kind = s0.extra[ABM__IDS] == s2.extra[ABM__IDS]; \
+    const abm__torus torus = abm__torus_of(&s2.shape); \
     const float wide = 32 * (s2.shape.margin + 1 / s2.shape.density[0]); \
     ABM__STRETCH(frame.low[0], frame.high[0]) \
     for (int first = (int)start, count; first < stop; first += count) { \
@@ -310,7 +312,7 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
             for (int lane = 0; lane < ABM__LANES; lane++) { \
                 T me; T##__from_lane(&me, &mine, lane); \
                 const abm__self self = abm__self_in(&frame, T##__where(&me), 0, ids[lane]); \
-                abm_pair pair = abm__pair(&s2.shape, self.at, U##__where(&other), !plain); \
+                abm_pair pair = abm__pair(torus, self.at, U##__where(&other), !plain); \
                 int seen = abm__in_radius(&s2.shape, self.at.role, pair) & (j != skip[lane]); \
                 if (!plain) { \
                     abm__limit nearest = {limit[lane], ties[lane]}; \

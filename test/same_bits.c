@@ -39,6 +39,27 @@ static void threads_and_vector_widths_change_nothing(void) {
                        RECORDED_HASH);
 }
 
+typedef struct {
+    double from[2], *to;
+} pair_of_doubles;
+
+/* gcc 12 can drop the rounding of two doubles that lie side by side. */
+ABM_BEGIN
+ABM_TASK(round_pair, pair_of_doubles) {
+    float x = (float)arg->from[0], y = (float)arg->from[1];
+    double *to = arg->to;
+    to[0] = x, to[1] = y;
+}
+ABM_END
+
+static void doubles_round_to_floats(void) {
+    abm_sim *sim = test_open((abm_desc){0});
+    double rounded[2];
+    abm_run_tasks(sim, &round_pair, 1, &(pair_of_doubles){{0.1, 0.7}, rounded});
+    CHECK(rounded[0] == 0.1f && rounded[1] == 0.7f);
+    test_close(sim);
+}
+
 static void backwards(void (*task)(void *context, int i), void *context, int count, void *calls) {
     ++*(int *)calls;
     while (count--) task(context, count);
@@ -76,6 +97,7 @@ int main(int argc, char **argv) {
     test_begin(argc, argv);
     RUN_ON_BOTH(the_hash_is_as_recorded);
     RUN_ON_CPU(threads_and_vector_widths_change_nothing);
+    RUN_ON_CPU(doubles_round_to_floats);
     RUN_ON_CPU(a_parallel_for_of_the_host_changes_nothing);
     RUN_ON_CPU(the_hosts_rounding_mode_is_ignored_and_kept);
 #if defined(__SSE2__) || defined(_M_X64)

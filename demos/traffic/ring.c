@@ -33,7 +33,7 @@ void traffic_open(traffic *t, abm_sim *sim, const traffic_settings *settings) {
         traffic_open_blocks(t);
         return;
     }
-    t->group_items = abm_device(sim)->is_gpu ? GROUP : 1; /* one item's loops vectorise */
+    t->group_items = abm_imin(abm_device(sim)->group, GROUP);
     const tally none[2] = {{HORIZON, 0, 0}, {HORIZON, 0, 0}};
     t->tallies = abm_make_buffer(sim, &(abm_buffer_desc){.size = sizeof none, .data = none});
     t->advances = abm_make_buffer(sim, &(abm_buffer_desc){.size = count * sizeof(int)});
