@@ -1,10 +1,11 @@
 # Each run in hashes.txt gives its hash. CI repeats this with other compilers, processors and
 # drivers. TEST_ON=cpu or TEST_ON=opencl picks a back end, and HASH_WAYS=1 only the first way.
 . test/test.sh
+only=.
 
-# each_hash FLAGS...
+# each_hash FLAGS...: of the demos that $only matches.
 each_hash() {
-    grep '^[0-9a-f]' test/hashes.txt >"$tmp/runs"
+    grep -E "^[0-9a-f]{16} ($only)" test/hashes.txt >"$tmp/runs"
     while read -r want command; do
         got=$(demo $command --json "$@" </dev/null | key hash)
         [ "$got" = "$want" ] || fail "$command $* ($ABM_VECTOR): got '$got', want $want"
@@ -26,8 +27,10 @@ the_cpu_path_gives_each_hash() {
     (export ABM_FUSE=1 && each_hash --device cpu --threads 1)
 }
 
+# A driver can take a second to build a kernel, so `make test` leaves most to slow/hashes.sh.
 opencl_gives_each_hash() {
     need_opencl || return
+    [ -n "$TEST_ON$RUNNER" ] || only='traffic|life|boids'
     each_hash --device opencl
 }
 
