@@ -3166,9 +3166,9 @@ enum { ABM__LISTED = 64, ABM__QUEUED = 256 };
 typedef struct abm__driver {
     abm__cl_platform platform;
     abm__cl_device id;
+    abm_u64 largest; /* bytes in one buffer */
     abm_device_info info;
     int is_wide;       /* it gets a work-item for each item, and not a few with long loops */
-    abm_u64 largest;   /* bytes in one buffer */
     int rounds_well;   /* it can divide and take roots correctly, if asked */
     int maps_device;   /* the host can map device memory */
     int is_persistent; /* and AMD's flag asks for that */
