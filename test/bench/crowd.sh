@@ -1,17 +1,11 @@
 # The crowd's steps a second against its size, on the CPU path and on OpenCL. Real time is 10 steps
-# a second. Two streams cross an open square, at one person a square metre. LARGE=1 adds 800,000.
+# a second. LARGE=1 adds 800,000.
 . test/test.sh
 devices=cpu
 ! demo crowd --device list | grep -q opencl:0 || devices="cpu opencl"
 
 for people in 1000 10000 100000 ${LARGE:+800000}; do
-    awk -v n=$people 'BEGIN {
-        side = sqrt(n); far = side + 20
-        printf "plan POLYGON ((0 0, %f 0, %f %f, 0 %f, 0 0))\n", far, far, far, far
-        printf "area start 0 0 %f %f\n", side, side
-        printf "area east %f 0 %f %f\narea north 0 %f %f %f\n", far - 1, far, far, far - 1, far, far
-        printf "people %d in start goto east\npeople %d in start goto north\n", n / 2, n / 2
-    }' >"$tmp/square.scene"
+    awk -v n=$people -f test/bench/crossing.awk >"$tmp/square.scene"
     for device in $devices; do
         demo crowd --scene "$tmp/square.scene" --steps 60 --device $device --json >"$tmp/json" || exit
         key updates_per_second <"$tmp/json" | awk -v n=$people -v device=$device '{
