@@ -2425,12 +2425,25 @@ ABM_API abm_status abm_load(abm_sim *sim, const char *path);
 #pragma GCC diagnostic ignored "-Woverlength-strings"
 #endif
 
-/* Every program compiles all of this, so gcc spends its time only on the loops within ABM_BEGIN. */
+/* Every program compiles all of this, so gcc spends its time only from ABM__HOT to ABM__COLD. There
+ * the options must be just those of the vocabulary, or gcc will not inline it. */
 #ifdef ABM__OPTIMIZE
-#pragma GCC push_options
-#pragma GCC optimize("O1", "no-inline-functions-called-once", "no-tree-pta", \
-                     "no-tree-dominator-opts")
+#define ABM__THRIFT \
+    ABM__PRAGMA(GCC push_options) \
+    ABM__PRAGMA(GCC optimize("O1", "no-inline-functions-called-once", "no-tree-pta", \
+                             "no-tree-dominator-opts"))
+#define ABM__END_THRIFT ABM__PRAGMA(GCC pop_options)
+#else
+#define ABM__THRIFT
+#define ABM__END_THRIFT
 #endif
+#define ABM__HOT \
+    ABM__END_THRIFT \
+    ABM_BEGIN
+#define ABM__COLD \
+    ABM_END \
+    ABM__THRIFT
+ABM__THRIFT
 
 /* Linux hides these under -std=c99, and a header comes too late to set a feature-test macro. */
 #ifdef __linux__
@@ -5279,7 +5292,7 @@ static abm_status abm__collect_fault(const abm__plan *plan) {
 
 /* == [7] algorithms: scans and gathers ========================================================= */
 
-ABM_BEGIN
+ABM__HOT
 // clang-format off
 ABM__SHARED(abm__scans_text,
 ABM__FN int abm__width(int scalar) {
@@ -5398,7 +5411,7 @@ ABM__PASS(abm__fill, 0.2) {
 }
 )
 // clang-format on
-ABM_END
+ABM__COLD
 
 /* Totals that passes leave on the device: the last scan's, then one for each table, by its number.
  */
@@ -5547,7 +5560,7 @@ ABM_API abm_status abm_compact(abm_table *rows, const char *field) {
 /* A survey is a pass whose items each fill a partial result, a row of words. Rows combine by the
  * greater of their first two words and by the sums of the rest, so the split changes no bit. */
 
-ABM_BEGIN
+ABM__HOT
 // clang-format off
 ABM__SHARED(abm__surveys_text,
 /* A sum is held in digits of 32 bits, the first of which is worth the type's least value. */
@@ -5697,7 +5710,7 @@ ABM__PASS(abm__fold_partials, 30) {
 }
 )
 // clang-format on
-ABM_END
+ABM__COLD
 
 typedef struct abm__survey {
     const abm__pass *pass;
@@ -5939,7 +5952,7 @@ ABM_API abm_u64 abm_hash(abm_sim *sim) {
 
 /* == [7] algorithms: sorts ===================================================================== */
 
-ABM_BEGIN
+ABM__HOT
 // clang-format off
 ABM__SHARED(abm__sorts_text,
 enum { ABM__TILE = 2048, ABM__TILE_GROUP = 256 }; /* a GPU's: items, and work-items for them */
@@ -6058,7 +6071,7 @@ ABM__PASS(abm__list_group_ends, 5) {
 }
 )
 // clang-format on
-ABM_END
+ABM__COLD
 
 enum { ABM__DIGIT = 11, ABM__WIDEST_DIGIT = 16 };
 
@@ -6239,7 +6252,7 @@ typedef struct abm__window {
 
 enum { ABM__SHORT_MERGE = 128 };
 
-ABM_BEGIN
+ABM__HOT
 static inline abm_u64 abm__window_key(const abm__window *w, abm_i64 row) {
     return abm__key_at(w->columns[w->key], row, w->rows->columns[w->key].scalar);
 }
@@ -6283,7 +6296,7 @@ static void abm__merge_short(const abm__window *w, abm_i64 first, abm_i64 middle
             for (abm_i64 n = 0; n < count; n++) abm__set_word(plane, first + n, width, words[n]);
         }
 }
-ABM_END
+ABM__COLD
 
 /* Trims the rows that are in place, then halves the longer run and rotates. Each level of the
  * recursion has at most three quarters of the rows, so the limit on rows bounds the stack. */
@@ -6692,7 +6705,7 @@ ABM_API abm_table *abm_make_places(abm_sim *sim, const abm_type *type,
 
 /* == [8] places: halos ========================================================================= */
 
-ABM_BEGIN
+ABM__HOT
 // clang-format off
 ABM__SHARED(abm__halos_text,
 /* These passes share their numbers. Their arrays are several columns of one width and length. */
@@ -6792,7 +6805,7 @@ ABM__PASS(abm__fill_caps, 100) {
 }
 )
 // clang-format on
-ABM_END
+ABM__COLD
 
 /* The arguments with which to fill the halos of some fields, made once for many steps. */
 typedef struct abm__halos {
@@ -7185,7 +7198,7 @@ static abm_status abm__run_round(const abm__plan *plan, abm_i64 *steps) {
 
 typedef double abm__real; /* a float on a device without doubles, where no field can be one */
 
-ABM_BEGIN
+ABM__HOT
 // clang-format off
 ABM__SHARED(abm__positions_text,
 ABM__FN abm_u32 abm__outside(void) { return 0xffffffffu; }
@@ -7356,7 +7369,7 @@ ABM__PASS(abm__look_up, 100) {
 }
 )
 // clang-format on
-ABM_END
+ABM__COLD
 
 #define ABM__POSITION(kind) \
     (kind)->slabs->front[(kind)->position[0]], (kind)->slabs->front[(kind)->position[1]], \
@@ -7806,7 +7819,7 @@ ABM_API abm_status abm_write(abm_table *table, const char *field, abm_i64 first,
 /* Claims, moves and births are settled by one contest. Entrants of all kinds are numbered in the
  * scratch list, and sorted by what they want. The lowest tickets win, and become 1, the rest 0. */
 
-ABM_BEGIN
+ABM__HOT
 // clang-format off
 ABM__SHARED(abm__contests_text,
 enum { ABM__DEATHS = ABM__NONZERO, ABM__CLAIMANTS, ABM__MOVERS, ABM__CHILDREN, ABM__CENSUS };
@@ -8016,7 +8029,7 @@ ABM__PASS(abm__lodge_children, 5) {
 }
 )
 // clang-format on
-ABM_END
+ABM__COLD
 
 #define ABM__EACH_TABLE(table, sim) \
     for (abm_table *table = (sim)->tables; table; table = table->next)
@@ -8386,7 +8399,7 @@ ABM_API abm_status abm_manage_all(abm_sim *sim, abm_changes *changes) {
 
 /* == [10] neighbours: indices and pair rules =================================================== */
 
-ABM_BEGIN
+ABM__HOT
 // clang-format off
 ABM__SHARED(abm__neighbours_text,
 /* For a chunk of buckets, finds where each starts among sorted keys. */
@@ -8567,7 +8580,7 @@ ABM__FLAT static void abm__run_blocks(const void *context, abm_i64 first, abm_i6
         }
     }
 }
-ABM_END
+ABM__COLD
 
 static int abm__index_is_fresh(const abm_table *table, int k, float radius) {
     const abm__index *index = &table->indices[k];
@@ -9460,7 +9473,7 @@ ABM_API abm_status abm_compare(abm_sim *a, abm_sim *b, abm_difference *differenc
 
 enum { ABM__PROBES = 256 };
 
-ABM_BEGIN
+ABM__HOT
 /* The arithmetic of the kernel abm__probe. */
 ABM_TASK(abm__probe, float *) {
     for (float *x = (float *)*arg; x < *arg + 4 * (abm_i64)ABM__PROBES; x += 4) {
@@ -9468,7 +9481,7 @@ ABM_TASK(abm__probe, float *) {
         x[0] = a / b, x[1] = abm_sqrt(a), x[2] = a * b - x[2], x[3] = x[3] * 0.5f;
     }
 }
-ABM_END
+ABM__COLD
 
 /* Whether a device divides, takes roots, leaves products uncontracted and keeps denormals as IEEE
  * 754 says. A double holds enough bits that rounding its result again gives the right float. */
@@ -9766,9 +9779,7 @@ ABM_API abm_native abm_native_device(const abm_sim *sim) {
     return native;
 }
 
-#ifdef ABM__OPTIMIZE
-#pragma GCC pop_options
-#endif
+ABM__END_THRIFT
 #ifdef ABM__GNU
 #pragma GCC diagnostic pop
 #endif

@@ -46,6 +46,14 @@ plain_o2_gives_vector_square_roots_at_each_width() {
     done
 }
 
+the_runtimes_own_loops_call_no_helper() {
+    compiler=gcc
+    need gcc && on_x86 && quietly gcc -O2 -I. -S demos/common/abm.c -o "$tmp/rule.s" || return
+    holds abm__make_cell_items__avx512 'vmulps.*zmm'
+    ! awk '/^abm__[a-z_]*(_loop|__avx2|run_blocks):/, /\.cfi_endproc/' "$tmp/rule.s" |
+        grep -m 3 'call[[:space:]]*abm_' || fail "gcc did not inline these"
+}
+
 aarch64_gets_neon_square_roots() {
     compiler=aarch64-linux-gnu-gcc
     need $compiler && assemble $compiler -O2 || return
@@ -77,6 +85,7 @@ the_programs_own_code_is_still_fused() {
 }
 
 run plain_o2_gives_vector_square_roots_at_each_width
+run the_runtimes_own_loops_call_no_helper
 run aarch64_gets_neon_square_roots
 run a_target_with_fma_fuses_nothing
 run march_native_gives_the_same_bits
