@@ -1,22 +1,15 @@
 # The agent models at their usual benchmark sizes, their growth, and their bytes an agent.
 # ABM_DEVICE picks the device. Ten times the agents should cost each at most 1.5 times as much.
-. test/test.sh
-
-# ns DEMO FLAGS...: nanoseconds an agent and step, the best of three runs.
-ns() {
-    for round in 1 2 3; do demo "$@" --json | key updates_per_second; done |
-        awk '$1 > best { best = $1 } END { if (!best) exit 1; printf "%.2f", 1e9 / best }'
-}
+. test/bench/bench.sh
 
 size() {
-    time=$(ns "$@") || exit
-    printf '%8s ns  %s\n' "$time" "$*"
+    rates "demo $*" | awk -v run="$*" '{ printf "%8.1f ns  %s\n", 1e9 / $1, run }' || exit
 }
 
 growth() {
-    small=$(ns $1 --agents 1e5 $2 --steps $4) && large=$(ns $1 --agents 1e6 $3 --steps $4) || exit
-    awk -v model=$1 -v a="$small" -v b="$large" \
-        'BEGIN { printf "%-10s %.2f ns at 100,000 and %.2f at 1 million: %.2f times\n", model, a, b, b / a }'
+    rates "demo $1 --agents 1e5 $2 --steps 20" "demo $1 --agents 1e6 $3 --steps 20" | awk -v model=$1 '{
+        printf "%-10s %.1f ns at 100,000 and %.1f at 1 million: %.2f times\n", model, 1e9 / $1,
+            1e9 / $2, $1 / $2 }' || exit
 }
 
 size schelling --size 500 --agents 200000 --radius 1 --similar 3 --steps 20
@@ -27,8 +20,8 @@ size wolfsheep --size 100 --agents 1500 --steps 100
 size sugarscape --size 500 --steps 50
 size test/bench/circles --agents 1e6 --steps 5
 
-growth boids "--size 447.2 --radius 5" "--size 1414.2 --radius 5" 20
-growth schelling "" "" 20
+growth boids "--size 447.2 --radius 5" "--size 1414.2 --radius 5"
+growth schelling
 
 demo epidemic --agents 19e6 --seeds 10000 --steps 10 --json >"$tmp/city.json" || exit
 awk -v rate="$(key updates_per_second <"$tmp/city.json")" \

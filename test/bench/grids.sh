@@ -1,25 +1,23 @@
 # The grid models by size, on small grids by threads, and in bytes a cell. ABM_DEVICE picks the
 # device. LARGE=1 runs the thesis's whole sweep: every side from 100 to 4000 in hundreds.
-. test/test.sh
+. test/bench/bench.sh
 sides='100 200 400 1000 2000 3000 4000'
 [ -z "$LARGE" ] || sides=$(seq 100 100 4000)
-
-rate() { demo "$@" --json | key updates_per_second; }
-best() { for round in 1 2 3; do rate "$@"; done | sort -g | tail -n 1; }
 
 echo "1,000 steps, in 10^9 cells a second"
 printf '%6s %10s %10s %10s %10s\n' side life-bytes life-bits wave fhp-I
 for side in $sides; do
-    for model in 'life --cells bytes' life wave 'fhp --model 1 --scene box'; do
-        rate $model --size $side --steps 1000
-    done | awk -v side=$side 'BEGIN { printf "%6d", side } { printf " %10.2f", $1 / 1e9 }
-        END { print ""; exit NR != 4 }' || exit
+    run="--size $side --steps 1000"
+    rates "demo life --cells bytes $run" "demo life $run" "demo wave $run" \
+        "demo fhp --model 1 --scene box $run" | awk -v side=$side '{
+        printf "%6d %10.1f %10.1f %10.1f %10.1f\n", side, $1 / 1e9, $2 / 1e9, $3 / 1e9, $4 / 1e9
+        exit !NF }' || exit
 done
 
 echo "64x64: the rate on two threads, over that on one"
 for model in 'life --cells bytes' life wave 'fhp --scene box'; do
-    for threads in 1 2; do best $model --size 64 --steps 50000 --device cpu --threads $threads; done |
-        awk -v model="$model" '{ r[NR] = $1 } END { printf "%6.2f  %s\n", r[2] / r[1], model }' || exit
+    run="demo $model --size 64 --steps 50000 --device cpu --threads"
+    rates "$run 1" "$run 2" | awk -v model="$model" '{ printf "%6.2f  %s\n", $2 / $1, model }' || exit
 done
 
 [ -x /usr/bin/time ] || { echo "no GNU time, so no memory figures" && exit; }

@@ -1,7 +1,7 @@
 /* The time to hand 64 MiB to the device and back under each scheme, without touching a byte. */
 #include "abm.h"
 
-enum { BYTES = 64 << 20, ROUNDS = 10 };
+enum { BYTES = 64 << 20, ROUNDS = 100 };
 
 static double round_trip(abm_sim *sim, abm_scheme scheme) {
     abm_buffer *buffer = abm_make_buffer(sim, &(abm_buffer_desc){.size = BYTES, .scheme = scheme});

@@ -1,11 +1,15 @@
 # At 64 MiB, `auto` should be within 15% of the fastest scheme, and a map under 1% of a copy.
-. test/test.sh
+. test/bench/bench.sh
 need_opencl || { echo "no OpenCL device" && exit; }
 
-demo transfer --device opencl --size 64M --rounds 7 --out "$tmp/runs.csv" || exit
-awk -F, 'NR > 1 {
-    total = $7 + $8
-    if ($3 == "auto") printf "%-9s auto takes %.2f times the time of %s\n", $1, total / best[$1], name[$1]
-    else if (!($1 in best) || total < best[$1]) { best[$1] = total; name[$1] = $3 }
-}' "$tmp/runs.csv"
+# Each scheme's best of several whole runs, so that a slow spell of the machine falls on all alike.
+for round in $(seq "${ROUNDS:-15}"); do
+    demo transfer --device opencl --size 64M --out "$tmp/$round.csv" >"$tmp/table" || exit
+done
+cat "$tmp/table"
+awk -F, 'function least(a, b) { return a == "" || b < a ? b : a }
+    FNR > 1 && $3 == "auto" { picked[$1] = least(picked[$1], $7 + $8) }
+    FNR > 1 && $3 != "auto" { best[$1] = least(best[$1], $7 + $8) }
+    END { for (k in best) printf "%-9s auto takes %.2f times the fastest\n", k, picked[k] / best[k] }
+' "$tmp"/*.csv
 demo test/bench/mapping
