@@ -9135,12 +9135,15 @@ static void abm__pass_bits(abm__file *file, abm_i64 count) {
 }
 
 /* A save goes on after a fault, since the other ranks share in every read. */
+static int abm__goes_on(const abm__file *file) {
+    return !file->status && (!file->fault[0] || file->mode == ABM__SAVING);
+}
+
 static void abm__pass_column(abm__file *file, abm_table *table, int k, abm_i64 members, int how) {
     const abm__column *column = &table->columns[k];
+    if (!abm__goes_on(file)) return; /* the column may not exist */
     abm_i64 most = ABM__CHUNK / abm__host_size(table, k) / 8 * 8;
-    for (abm_i64 at = 0;
-         at < members && !file->status && (!file->fault[0] || file->mode == ABM__SAVING);
-         at += most) {
+    for (abm_i64 at = 0; at < members && abm__goes_on(file); at += most) {
         abm_i64 count = abm__least(members - at, most);
         if (file->mode == ABM__SAVING)
             file->status = abm__read_column(table, k, at, count, file->chunk, how);

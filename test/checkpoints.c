@@ -94,6 +94,19 @@ static abm_status load_bytes(abm_sim *sim, const void *bytes, size_t size) {
     return abm_load(sim, PLAIN_PATH);
 }
 
+/* A load makes the columns that it finds, so one that fails must not count on them. */
+static void a_new_model_refuses_every_cut(void) {
+    static unsigned char bytes[ROOM];
+    size_t size = read_file(VERSION_1, bytes);
+    abm_sim *sim = test_open((abm_desc){.device = "cpu"});
+    for (size_t at = 0; at < size; at++) {
+        abm_reset(sim, 0);
+        make_pond(sim, 2, 9);
+        CHECK_EQUAL(load_bytes(sim, bytes, at), ABM_BAD_FILE);
+    }
+    abm_close(sim);
+}
+
 static void every_cut_and_every_changed_byte_is_refused(void) {
     static unsigned char bytes[ROOM];
     size_t size = read_file(VERSION_1, bytes);
@@ -188,6 +201,7 @@ int main(int argc, char **argv) {
     RUN_ON_BOTH(every_target_writes_and_reads_the_kept_file);
     RUN_ON_CPU(values_are_read_before_any_table_exists);
     RUN_ON_CPU(every_cut_and_every_changed_byte_is_refused);
+    RUN(a_new_model_refuses_every_cut);
     RUN_ON_CPU(a_refusal_gives_its_cause);
     RUN_ON_CPU(the_checkpoint_of_another_model_is_refused);
     RUN_ON_CPU(a_save_that_fails_leaves_the_older_file);

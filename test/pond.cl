@@ -24,7 +24,7 @@ ABM_PLACE_RULE(sprout, weed) {
 ABM_AGENT_RULE(hatch, frog) { me->age = 0; }
 
 ABM_AGENT_RULE_WITH(hop, frog, ABM_DIES ABM_SPAWNS(hatch)) {
-    me->age = (abm_i16)(me->age + 1 + 10 * abm_moved(here) + 100 * abm_children(here));
+    me->age = (abm_i16)(me->age + 1 + 10 * abm_moved(here) + 100 * (abm_u8)abm_children(here));
     me->x += abm_below(here, 0, 3) - 1;
     if (abm_uniform(here, 1) < 0.15f) abm_die(here);
     if (abm_uniform(here, 2) < 0.25f) abm_spawn(here, 1);
