@@ -9,3 +9,10 @@ rates() {
     done | awk -v n=$# '{ k = (NR - 1) % n; if ($1 > best[k]) best[k] = $1; failed += !NF }
         END { for (k = 0; k < n && !failed; k++) printf "%s ", best[k]; print ""; exit failed > 0 }'
 }
+
+# seconds COMMAND...: its wall time.
+seconds() {
+    began=$(date +%s.%N)
+    "$@" >"$tmp/.out" 2>&1 || { cat "$tmp/.out" >&2 && return 1; }
+    awk -v began="$began" -v end="$(date +%s.%N)" 'BEGIN { print end - began }'
+}

@@ -1,14 +1,9 @@
 # Life beside Golly's QuickLife (Debian: golly), on one thread and the same cells. Golly skips what
 # is empty or still, so it gains as a soup settles, and it wins on a sparse pattern.
-. test/test.sh
+. test/bench/bench.sh
 command -v bgolly >/dev/null || { echo "no bgolly" && exit; }
 
-# golly_seconds FILE STEPS: the wall time of a whole run.
-golly_seconds() {
-    start=$(date +%s.%N)
-    bgolly -q -q -m "$2" -i "$2" "$1" >/dev/null 2>&1 || exit
-    awk -v start="$start" -v end="$(date +%s.%N)" 'BEGIN { print end - start }'
-}
+golly_seconds() { seconds bgolly -q -q -m "$2" -i "$2" "$1"; }
 
 # beside LABEL FILE STEPS FLAGS...: Golly's time to load the file is left out.
 beside() {

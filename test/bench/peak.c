@@ -38,8 +38,8 @@ int main(void) {
     double bits = 0, bytes = 0;
     if (!halves) return 1;
     memset(halves, 1, 2 * (size_t)BYTES);
-    for (int round = 0; round < ROUNDS; round++) bits += arithmetic() / ROUNDS;
-    for (int round = 0; round < ROUNDS; round++) bytes += memory(halves) / ROUNDS;
+    for (int round = 0; round < ROUNDS; round++) bits = fmax(bits, arithmetic());
+    for (int round = 0; round < ROUNDS; round++) bytes = fmax(bytes, memory(halves));
     printf("%g %g\n", bits, bytes);
     free(halves);
     return 0;
