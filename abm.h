@@ -1388,12 +1388,25 @@ typedef struct abm_type {
     if (vector && sizeof(T) == 4) abm__permute(to, window, at, vector); \
     else ABM__ROLLED for (int lane = 0; lane < ABM__LANES; lane++) \
         (to)[lane] = (window)[at[lane] & (ABM__WINDOW - 1)];
-#define ABM__PICK(T, f) ABM__PICK_INTO(T, lanes->f, ABM__COLUMN(T, source->column) + first) k++;
+/* gcc drops the picks that a rule never reads. clang does not, so it gets only the cheap ones. */
+#ifdef __clang__
+#define ABM__PICKS(T) (vector && sizeof(T) == 4)
+#else
+#define ABM__PICKS(T) 1
+#endif
+#define ABM__PLANE(T, e) (ABM__COLUMN(T, source->column) + (e) * source->shape.stride)
+#define ABM__PICK(T, f) \
+    if (ABM__PICKS(T)) { ABM__PICK_INTO(T, lanes->f, ABM__PLANE(T, 0) + first) } \
+    k++;
 #define ABM__PICK_ARRAY(T, f, n) \
-    for (int e = 0; e < (n); e++) { \
-        const T *plane = ABM__COLUMN(T, source->column) + e * source->shape.stride; \
-        ABM__PICK_INTO(T, lanes->f[e], plane + first) \
+    for (int e = 0; ABM__PICKS(T) && e < (n); e++) { \
+        ABM__PICK_INTO(T, lanes->f[e], ABM__PLANE(T, e) + first) \
     } \
+    k++;
+#define ABM__PICKED(T, f) value->f = ABM__PICKS(T) ? lanes->f[lane] : ABM__PLANE(T, 0)[slot], k++;
+#define ABM__PICKED_ARRAY(T, f, n) \
+    for (int e = 0; e < (n); e++) \
+        value->f[e] = ABM__PICKS(T) ? lanes->f[e][lane] : ABM__PLANE(T, e)[slot]; \
     k++;
 #define ABM__TO_LANE(T, f) lanes->f[lane] = value->f;
 #define ABM__TO_LANE_ARRAY(T, f, n) \
@@ -1439,6 +1452,12 @@ typedef struct abm_type {
                            const int *at, int vector) { \
         int k = 0; \
         FIELDS(ABM__PICK) \
+    } \
+    ABM__WHOLE ABM__FN void T##__picked(T *value, const T##__lanes *lanes, int lane, \
+                                        const abm__source *source, int slot, \
+                                        int vector ABM__UNUSED) { \
+        int k = 0; \
+        FIELDS(ABM__PICKED) \
     } \
     ABM__FN abm_u32 T##__tag(void) { \
         return abm__tag(sizeof(T), sizeof #T - 1, #T[0], #T[sizeof #T - 2]); \
@@ -1885,6 +1904,15 @@ ABM__WHOLE ABM__FN abm_pair abm__pair_in(const abm__turn *turn, int lane) {
     return pair;
 }
 
+/* If clang sees a loop start at lane 0, it takes that lane from the permutes, and stays scalar. */
+ABM__FN int abm__hidden_zero(void) {
+    int zero = 0;
+#if defined(__clang__) && !defined(__clang_analyzer__)
+    __asm__("" : "+r"(zero));
+#endif
+    return zero;
+}
+
 ABM__FN abm__run abm__window_of(abm__run run) {
     if (run.end - run.begin > ABM__WINDOW) run.end = run.begin + ABM__WINDOW;
     return run;
@@ -1936,10 +1964,12 @@ ABM_END
             U##__pick(&theirs, &others, (int)window.begin, at, vector); \
             ABM__PICK_INTO(abm_u32, low, lows) \
             ABM__PICK_INTO(abm_u32, high, highs) \
-            ABM__LANE_LOOP for (int lane = 0; lane < ABM__LANES; lane++) { \
+            const int zero = abm__hidden_zero(); \
+            ABM__LANE_LOOP for (int lane = zero; lane < zero + ABM__LANES; lane++) { \
                 ABM__OPEN_LANE(T, S) \
                 U other; \
-                U##__from_lane(&other, &theirs, lane); \
+                U##__picked(&other, &theirs, lane, &others, \
+                            (int)window.begin + (at[lane] & (ABM__WINDOW - 1)), vector); \
                 abm_pair pair = abm__pair_in(turn, lane); \
                 pair.id = (abm_u64)high[lane] << 32 | low[lane]; \
                 if (at[lane] >= 0) \

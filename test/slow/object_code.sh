@@ -46,6 +46,15 @@ plain_o2_gives_vector_square_roots_at_each_width() {
     done
 }
 
+# Its body is there twice: once for offering, and once for sifting.
+a_heavy_pair_rule_is_vectorised_both_ways() {
+    need gcc clang && on_x86 || return
+    for compiler in gcc clang; do
+        quietly $compiler -O2 -I. -S demos/crowd.c -o "$tmp/rule.s" || continue
+        equal "$(awk '/^sense__avx512:/, /\.cfi_endproc/' "$tmp/rule.s" | grep -c 'vsqrtps.*zmm')" 2
+    done
+}
+
 the_runtimes_own_loops_call_no_helper() {
     compiler=gcc
     need gcc && on_x86 && quietly gcc -O2 -I. -S demos/common/abm.c -o "$tmp/rule.s" || return
@@ -85,6 +94,7 @@ the_programs_own_code_is_still_fused() {
 }
 
 run plain_o2_gives_vector_square_roots_at_each_width
+run a_heavy_pair_rule_is_vectorised_both_ways
 run the_runtimes_own_loops_call_no_helper
 run aarch64_gets_neon_square_roots
 run a_target_with_fma_fuses_nothing
