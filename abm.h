@@ -6771,25 +6771,30 @@ ABM__PASS(abm__fill_ends, 10) {
 
 /* The word before the first is the last, shifted by a bit, and so on. If the row has padding, the
  * place after the last is in it, and becomes a ghost. */
-ABM__PASS(abm__fill_bit_ends, 5) {
+ABM__FN void abm__fill_bit_rows(const abm__args *p, abm_i64 low, abm_i64 high) {
     const abm__shape *shape = &p->given.shape;
     ABM__NUMBER(ABM__HALO_LAST_WORD, int, last_word);
     ABM__NUMBER(ABM__HALO_LAST_BIT, int, last_bit);
     abm_u64 wraps = shape->edge[0] == ABM_WRAP, mirrors = shape->edge[0] == ABM_MIRROR;
-    int turns = last_word + 1 == shape->words, next_word = turns ? 0 : last_word + 1,
+    int words = shape->words, turns = last_word + 1 == words, next_word = turns ? 0 : last_word + 1,
         next_bit = last_bit + turns;
     for (int c = 0; c < p->given.number[ABM__HALO_COLUMNS]; c++)
         for (abm_i64 e = 0; e < p->given.number[ABM__HALO_LENGTH]; e++) {
-            ABM_GLOBAL abm_u64 *row =
-                abm__u64s(p->array[c]) + abm__halo_row(p, i) + e * shape->stride;
-            abm_u64 first = row[0], last = row[last_word] >> last_bit,
-                    after = (first & wraps) | (last & mirrors);
-            if (next_bit < 64)
-                row[next_word] = (row[next_word] & ~((abm_u64)1 << next_bit)) | after << next_bit;
-            row[-1] = row[shape->words - 1] << 1 | (last & wraps) | (first & mirrors);
-            row[shape->words] = row[0] >> 1 | after << 63;
+            ABM_GLOBAL abm_u64 *plane = abm__u64s(p->array[c]) + e * shape->stride;
+            for (abm_i64 i = low; i < high; i++) {
+                ABM_GLOBAL abm_u64 *row = plane + abm__halo_row(p, i);
+                abm_u64 first = row[0], last = row[last_word] >> last_bit,
+                        after = (first & wraps) | (last & mirrors);
+                if (next_bit < 64)
+                    row[next_word] =
+                        (row[next_word] & ~((abm_u64)1 << next_bit)) | after << next_bit;
+                row[-1] = row[words - 1] << 1 | (last & wraps) | (first & mirrors);
+                row[words] = row[0] >> 1 | after << 63;
+            }
         }
 }
+
+ABM__PASS(abm__fill_bit_ends, 5) { abm__fill_bit_rows(p, i, i + 1); }
 
 /* Copies piece `piece` of a ghost row or layer, which is `span` slots long, from the one it shows.
  */
@@ -6835,6 +6840,13 @@ ABM__PASS(abm__fill_caps, 100) {
 }
 )
 // clang-format on
+
+/* The CPU path takes a column at a time, which keeps the loop over rows tight. */
+ABM__FLAT static void abm__fill_bit_range(const void *args, abm_i64 first, abm_i64 end) {
+    const abm__args p = *(const abm__args *)args;
+    abm__fill_bit_rows(&p, first, end);
+}
+static const abm__pass abm__fill_bit_ends_on_cpu = {NULL, abm__fill_bit_range, 0};
 ABM__COLD
 
 /* The arguments with which to fill the halos of some fields, made once for many steps. */
@@ -6903,9 +6915,11 @@ static abm_status abm__fill_layers(const abm__halos *halos, abm_i64 low, abm_i64
     const abm__shape *shape = &halos->slab->shape;
     abm_i64 rows = shape->dims == 3 ? shape->size[1] : 1, ghosts = 2 * (abm_i64)shape->reach;
     low += halos->grid->depth, high += halos->grid->depth;
+    const abm__pass *ends = !shape->packed               ? &abm__fill_ends
+                            : halos->slab->device->queue ? &abm__fill_bit_ends
+                                                         : &abm__fill_bit_ends_on_cpu;
     if (shape->packed || (shape->dims > 1 && shape->edge[0]))
-        ABM__TRY(abm__run_halos(halos, shape->packed ? &abm__fill_bit_ends : &abm__fill_ends,
-                                low * rows, high * rows));
+        ABM__TRY(abm__run_halos(halos, ends, low * rows, high * rows));
     if (shape->dims < 3 || !shape->edge[1] || !halos->groups) return ABM_OK;
     abm_i64 items =
         ghosts * abm__parts(shape->words + ghosts, halos->args->given.number[ABM__HALO_PIECE]);
