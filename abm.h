@@ -1390,7 +1390,7 @@ typedef struct abm_type {
         (to)[lane] = (window)[at[lane] & (ABM__WINDOW - 1)];
 /* gcc drops the picks that a rule never reads. clang does not, so it gets only the cheap ones. */
 #ifdef __clang__
-#define ABM__PICKS(T) (vector && sizeof(T) == 4)
+#define ABM__PICKS(T) (vector > 0 && sizeof(T) == 4)
 #else
 #define ABM__PICKS(T) 1
 #endif
