@@ -43,7 +43,8 @@ TYPES
    ABM_TYPE(cell, CELL) makes the plain struct `cell` and its description `cell_type` from a list of
    up to 32 fields, each F(type, name) or ABM_ARRAY(F, type, name, length). A field is an int, a
    float, a double, or one of abm_i8 to abm_i64 and abm_u8 to abm_u64. Memory holds one column a
-   field, so a field that a rule neither reads nor writes costs nothing. A table is one of:
+   field, so a field that a rule neither reads nor writes costs nothing, except that a pair rule
+   first copies every field into cell order. A table is one of:
 
      places   A grid in 1, 2 or 3 dimensions.                     abm_make_places  ABM_PLACE_RULE
      agents   Things with ids that move, breed and die.           abm_make_agents  ABM_AGENT_RULE
@@ -340,7 +341,7 @@ typedef void (*abm__loop)(const void *job, const void *frame);
     { name##__base, name##__base, name##__base }
 #endif
 #define ABM__OPEN_CLONE(name, job, frame) \
-    static inline void name##__loop(const void *job, const void *frame, int vector ABM__UNUSED)
+    static inline void name##__loop(const void *job, const void *frame, int any_vector ABM__UNUSED)
 
 /* A square root that is known to leave errno alone, and so vectorises without -fno-math-errno. */
 #ifdef __cplusplus
@@ -1412,20 +1413,22 @@ typedef struct abm_type {
 #define ABM__TO_LANE_ARRAY(T, f, n) \
     for (int e = 0; e < (n); e++) lanes->f[e][lane] = value->f[e];
 
+/* Macros say `struct T` wherever one of their variables could hide a type of the same name. */
 #define ABM_TYPE(T, FIELDS) \
     typedef struct T { FIELDS(ABM__MEMBER) } T; \
     typedef struct T##__lanes { FIELDS(ABM__LANE) } T##__lanes; \
     ABM__WHOLE ABM__FN T T##__load(const abm__source *source, abm_i64 slot) { \
-        T value; \
+        struct T value; \
         int k = 0; \
         FIELDS(ABM__LOAD) return value; \
     } \
-    ABM__WHOLE ABM__FN void T##__store(const abm__source *to, abm_i64 slot, const T *me, \
-                                       abm_u32 mask) { \
+    ABM__WHOLE ABM__FN void T##__store(const abm__source *to, abm_i64 slot, \
+                                       const struct T *me, abm_u32 mask) { \
         int k = 0; \
         FIELDS(ABM__STORE) \
     } \
-    ABM__FN void T##__audit(abm_view here, const T *me, const T *old, abm_u32 mask) { \
+    ABM__FN void T##__audit(abm_view here, const struct T *me, const struct T *old, \
+                            abm_u32 mask) { \
         int k = 0; \
         FIELDS(ABM__AUDIT) \
     } \
@@ -1434,7 +1437,7 @@ typedef struct abm_type {
         FIELDS(ABM__WHERE) return at; \
     } \
     ABM__FN abm_u32 T##__bit(size_t offset) { \
-        typedef T abm__struct; \
+        typedef struct T abm__struct; \
         abm_u32 bit = 0, k = 0; \
         FIELDS(ABM__BIT) return bit; \
     } \
@@ -1445,7 +1448,7 @@ typedef struct abm_type {
         int k ABM__UNUSED = 0; \
         FIELDS(ABM__EXPECT_STORE) \
     } \
-    ABM__FN void T##__to_lane(T##__lanes *lanes, int lane, const T *value) { \
+    ABM__FN void T##__to_lane(T##__lanes *lanes, int lane, const struct T *value) { \
         FIELDS(ABM__TO_LANE) \
     } \
     ABM__FN void T##__pick(T##__lanes *lanes, const abm__source *source, int first, \
@@ -1477,7 +1480,7 @@ typedef struct abm_type {
         return T##__load(view.source, abm__slot_of(view, key)); \
     } \
     ABM__FN int T##__describe(abm__field *fields) { \
-        typedef T abm__struct; \
+        typedef struct T abm__struct; \
         int k = 0; \
         FIELDS(ABM__DESCRIBE) return k; \
     } \
@@ -1564,8 +1567,8 @@ struct abm__job {
 #define ABM__TAKE_A(form, name, T, about) ABM__TAKE_##form(name, T) ABM__THEN_##form(ABM__TAKE_B)
 #define ABM__TAKE_B(form, name, T, about) ABM__TAKE_##form(name, T) ABM__THEN_##form(ABM__TAKE_A)
 #define ABM__TAKE_VIEW(name, T) , abm_view name ABM__UNUSED
-#define ABM__TAKE_SUMS(name, T) , const T name ABM__UNUSED
-#define ABM__TAKE_PARENT(name, T) , const T name ABM__UNUSED
+#define ABM__TAKE_SUMS(name, T) , const struct T name ABM__UNUSED
+#define ABM__TAKE_PARENT(name, T) , const struct T name ABM__UNUSED
 #define ABM__TAKE_PARAMS(name, T) , const T *name ABM__UNUSED
 #define ABM__TAKE_INPUT(name, T) , const T *name ABM__UNUSED
 #define ABM__TAKE_OUTPUT(name, T) , T *name ABM__UNUSED
@@ -1577,15 +1580,16 @@ struct abm__job {
 /* COPY: a local copy before the loop, which no store in the loop can alias. */
 #define ABM__COPY_A(form, name, T, about) ABM__COPY_##form(name, T) ABM__THEN_##form(ABM__COPY_B)
 #define ABM__COPY_B(form, name, T, about) ABM__COPY_##form(name, T) ABM__THEN_##form(ABM__COPY_A)
-#define ABM__COPY_VIEW(name, T) const abm__source name##__copy = *view++;
+#define ABM__COPY_VIEW(name, T) const abm__source name##__copy = *abm__at++;
 #define ABM__COPY_SUMS(name, T) ABM__COPY_VIEW(name, T)
 #define ABM__COPY_PARENT(name, T) ABM__COPY_VIEW(name, T)
-#define ABM__COPY_PARAMS(name, T) const T name##__copy = (view++, *(const T *)job->params);
-#define ABM__COPY_INPUT(name, T) T *const name##__copy = (T *)view++->column[0];
+#define ABM__COPY_PARAMS(name, T) const T name##__copy = (abm__at++, *(const T *)abm__of->params);
+#define ABM__COPY_INPUT(name, T) T *const name##__copy = (T *)abm__at++->column[0];
 #define ABM__COPY_OUTPUT(name, T) ABM__COPY_INPUT(name, T)
-#define ABM__COPY_MASK(field, mask) mask |= bit(offsetof(abm__struct, field)), view++;
-#define ABM__COPY_STILL(name, T) by_default = 0, view++;
-#define ABM__COPY_TOKEN(name, T) view++;
+#define ABM__COPY_MASK(field, mask) \
+    abm__##mask |= abm__bit(offsetof(abm__struct, field)), abm__at++;
+#define ABM__COPY_STILL(name, T) by_default = 0, abm__at++;
+#define ABM__COPY_TOKEN(name, T) abm__at++;
 #define ABM__COPY_STOP(name, T)
 
 /* PASS: the argument for that parameter. */
@@ -1602,15 +1606,17 @@ struct abm__job {
 #define ABM__PASS_TOKEN(name, T) , 0
 #define ABM__PASS_STOP(name, T)
 
+/* The clauses come first, while no plain name can hide one of their types. */
 #define ABM__OPEN_LOOP(T, clauses) \
     typedef T abm__struct ABM__UNUSED; \
-    const abm__job *job = (const abm__job *)any_job; \
-    const abm__frame frame = *(const abm__frame *)any_frame; \
-    const abm__source own = *job->own, out = *job->out, *view ABM__UNUSED = job->views; \
-    abm_u32 (*const bit)(size_t) ABM__UNUSED = T##__bit; \
-    abm_u32 writes = 0, by_default = ~0u, history ABM__UNUSED = 0; \
+    const abm__job *const abm__of = (const abm__job *)any_job; \
+    const abm__source *abm__at ABM__UNUSED = abm__of->views; \
+    abm_u32 (*const abm__bit)(size_t) ABM__UNUSED = T##__bit; \
+    abm_u32 abm__writes = 0, abm__history ABM__UNUSED = 0, by_default = ~0u; \
     ABM__FOR(COPY, clauses) \
-    writes = writes ? writes : by_default;
+    const abm__frame frame = *(const abm__frame *)any_frame; \
+    const abm__source own = *abm__of->own, out = *abm__of->out; \
+    const abm_u32 writes = abm__writes ? abm__writes : by_default;
 
 #define ABM__DECLARE_RULE(name, kind, T, other, sum, clauses) \
     ABM__CLONES(name) \
@@ -1620,8 +1626,8 @@ struct abm__job {
                                               other, sum, name##__clauses, ABM__LOOPS(name)};
 
 #define ABM__PLACE_BODY(name, T, clauses) \
-    ABM__WHOLE static inline void name##__body(T *me ABM__UNUSED, abm_view here ABM__UNUSED, \
-                                    const T past ABM__UNUSED ABM__FOR(TAKE, clauses))
+    ABM__WHOLE static inline void name##__body(struct T *me ABM__UNUSED, abm_view here ABM__UNUSED, \
+                                    const struct T past ABM__UNUSED ABM__FOR(TAKE, clauses))
 #define ABM_PLACE_RULE(name, T) ABM_PLACE_RULE_WITH(name, T, )
 #define ABM_PLACE_RULE_WITH(name, T, clauses) \
     ABM__PLACE_BODY(name, T, clauses); \
@@ -1631,10 +1637,10 @@ struct abm__job {
             for (int y = frame.low[1]; y < frame.high[1]; y++) { \
                 ABM_VECTORISE for (abm_i64 x = frame.low[0]; x < frame.high[0]; x++) { \
                     const abm__self self = abm__place_self(&own.shape, &frame, x, y, z); \
-                    T old = T##__load(&own, self.slot), me = old; \
+                    struct T old = T##__load(&own, self.slot), me = old; \
                     name##__body(&me, abm__view(&own, self), \
-                                 history ? T##__load(&out, self.slot) \
-                                         : old ABM__FOR(PASS, clauses)); \
+                                 abm__history ? T##__load(&out, self.slot) \
+                                              : old ABM__FOR(PASS, clauses)); \
                     if (ABM__CHECKED) T##__audit(abm__view(&own, self), &me, &old, writes); \
                     T##__store(&out, self.slot, &me, writes); \
                 } \
@@ -1655,7 +1661,7 @@ struct abm__job {
     ABM__OPEN_CLONE(name, any_job, any_frame) { \
         ABM__OPEN_LOOP(T, clauses) \
         ABM_VECTORISE for (abm_i64 slot = frame.low[0]; slot < frame.high[0]; slot++) { \
-            T old = T##__load(&own, slot), me = old; \
+            struct T old = T##__load(&own, slot), me = old; \
             const abm__self self = \
                 abm__row_self(&own, &frame, T##__where(&old), slot, (kind) == ABM__AGENT_RULE); \
             name##__body(&me, abm__view(&own, self) ABM__FOR(PASS, clauses)); \
@@ -1674,8 +1680,8 @@ typedef struct abm_task {
 
 #define ABM_TASK(name, T) \
     static inline void name##__body(const T *arg, abm_i64 task); \
-    ABM__OPEN_CLONE(name, arg, task) { \
-        name##__body((const T *)arg, *(const abm_i64 *)task); \
+    ABM__OPEN_CLONE(name, any_arg, any_task) { \
+        name##__body((const T *)any_arg, *(const abm_i64 *)any_task); \
     } \
     ABM__CLONES(name) \
     ABM__UNUSED static const abm_task name = {ABM__LOOPS(name)}; \
@@ -1930,8 +1936,8 @@ ABM_END
 
 // clang-format off
 #define ABM__OPEN_LANE(T, S) \
-    T me; \
-    S sum; \
+    struct T me; \
+    struct S sum; \
     T##__from_lane(&me, &mine, lane), S##__from_lane(&sum, &sums, lane); \
     const abm__self self = abm__self_in(&frame, T##__where(&me), 0, ids[lane]);
 
@@ -1939,7 +1945,7 @@ ABM_END
     for (abm_i64 j = run.begin; j < run.end;) \
         for (abm__stretch s = abm__stretch_from(block, j, run.end); j < s.end; \
              j++, s.sight += s.stride) { \
-            const U other = U##__load(&others, j); \
+            const struct U other = U##__load(&others, j); \
             const abm_u64 id = abm__id_at(&others, j); \
             ABM__LANE_LOOP for (int lane = 0; lane < ABM__LANES; lane++) { \
                 ABM__OPEN_LANE(T, S) \
@@ -1967,7 +1973,7 @@ ABM_END
             const int zero = abm__hidden_zero(); \
             ABM__LANE_LOOP for (int lane = zero; lane < zero + ABM__LANES; lane++) { \
                 ABM__OPEN_LANE(T, S) \
-                U other; \
+                struct U other; \
                 U##__picked(&other, &theirs, lane, &others, \
                             (int)window.begin + (at[lane] & (ABM__WINDOW - 1)), vector); \
                 abm_pair pair = abm__pair_in(turn, lane); \
@@ -1981,20 +1987,21 @@ ABM_END
     }
 
 #define ABM__PAIR_BODY(name, T, U, S, clauses) \
-    ABM__WHOLE static inline void name##__body(const T *me ABM__UNUSED, abm_view here ABM__UNUSED, \
-                                    const U other ABM__UNUSED, const abm_pair pair ABM__UNUSED, \
-                                    S *sum ABM__UNUSED ABM__FOR(TAKE, clauses))
+    ABM__WHOLE static inline void name##__body( \
+        const struct T *me ABM__UNUSED, abm_view here ABM__UNUSED, \
+        const struct U other ABM__UNUSED, const abm_pair pair ABM__UNUSED, \
+        struct S *sum ABM__UNUSED ABM__FOR(TAKE, clauses))
 #define ABM_PAIR_RULE(name, T, U, S) ABM_PAIR_RULE_WITH(name, T, U, S, )
 #define ABM_PAIR_RULE_WITH(name, T, U, S, clauses) \
     ABM__PAIR_BODY(name, T, U, S, clauses); \
     ABM__OPEN_CLONE(name, any_job, any_frame) { \
         ABM__OPEN_LOOP(T, clauses) \
         const abm__block *block = (const abm__block *)any_frame; \
-        const abm__source others = *job->other; \
+        const abm__source others = *abm__of->other; \
         const abm__torus torus = abm__torus_of(&others.shape); \
         const abm_u32 *order = abm__u32s(own.extra[ABM__ORDER]) + block->first; \
-        const int first = block->first, count = block->count; \
-        const T leader = T##__load(&own, first); \
+        const int first = block->first, count = block->count, vector = any_vector; \
+        const struct T leader = T##__load(&own, first); \
         const abm__known known = {T##__where(&leader).role, T##__where(&leader).dims, vector, 0}; \
         T##__lanes mine; \
         S##__lanes sums; \
@@ -2002,9 +2009,9 @@ ABM_END
         abm_u64 ids[ABM__LANES]; \
         abm_u32 lows[ABM__WINDOW] = {0}, highs[ABM__WINDOW] = {0}; \
         memset(&sums, 0, sizeof sums); \
-        abm__start_sieve(&sieve, job, block, known); \
+        abm__start_sieve(&sieve, abm__of, block, known); \
         ABM__LANE_LOOP for (int lane = 0; lane < ABM__LANES; lane++) { \
-            const T me = T##__load(&own, (abm_i64)first + lane); \
+            const struct T me = T##__load(&own, (abm_i64)first + lane); \
             T##__to_lane(&mine, lane, &me); \
         } \
         ABM__ROLLED for (int lane = 0; lane < ABM__LANES; lane++) \
@@ -2016,7 +2023,7 @@ ABM_END
             else { ABM__OFFER_RUN(name, T, U, S, clauses) } \
         } \
         ABM__ROLLED for (int lane = 0; lane < count; lane++) { \
-            S sum; \
+            struct S sum; \
             S##__from_lane(&sum, &sums, lane); \
             S##__store(&out, order[lane], &sum, writes); \
         } \
@@ -5074,7 +5081,7 @@ static void abm__print_argument(abm__text *out, const abm__clause *clause, int s
                    clause->kind == ABM__PARENT);
     else if (clause->kind == ABM__PARAMS) abm__print(out, ", &params");
     else if (clause->kind == ABM__INPUT || clause->kind == ABM__OUTPUT)
-        abm__print(out, ", (global %s *)c%d_0%s", clause->field, s,
+        abm__print(out, ", (global abm__plain%d *)c%d_0%s", s, s,
                    clause->kind == ABM__OUTPUT ? " + self.index" : "");
     else if (clause->kind >= ABM__ALONE) abm__print(out, ", 0");
 }
@@ -5086,6 +5093,9 @@ static void abm__print_rule_kernel(abm__text *out, const abm__plan *plan) {
     int sources = ABM__VIEWS + plan->clauses;
     abm__print(out, "\n#undef for");
     abm__mark_line(out, 1, "abm_program_expects");
+    for (int c = 0; c < plan->clauses; c++) /* before a variable can hide their names */
+        if (rule->clauses[c].size)
+            abm__print(out, "typedef %s abm__plain%d;\n", rule->clauses[c].field, ABM__VIEWS + c);
     abm__print(out, "#define ABM__ARGUMENTS ");
     for (int c = 0; c < plan->clauses; c++)
         abm__print_argument(out, &rule->clauses[c], ABM__VIEWS + c);
@@ -5102,8 +5112,8 @@ static void abm__print_rule_kernel(abm__text *out, const abm__plan *plan) {
     abm__print(out, ") {\n");
     for (int s = 0; s < sources; s++) abm__print_source(out, plan, s);
     if (params)
-        abm__print(out, "ABM__TAKE_PARAMS(%s, %d, %d)\n", params->field, (int)params->size,
-                   sources);
+        abm__print(out, "ABM__TAKE_PARAMS(abm__plain%d, %d, %d)\n",
+                   ABM__VIEWS + (int)(params - rule->clauses), (int)params->size, sources);
     if (rule->sum)
         abm__print(out, "ABM__RUN_PAIRS(%s, %s, %s, %s)\n}\n", rule->name, rule->type->name,
                    rule->other->name, rule->sum->name);

@@ -123,14 +123,18 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
     typedef struct T##__lanes { FIELDS(ABM__LANE) } T##__lanes; \
     enum { T##__fields = 0 FIELDS(ABM__COUNT) }; \
     ABM__FN void T##__from_lane(T *value, const T##__lanes *lanes, int lane) { FIELDS(ABM__FROM_LANE) } \
-    ABM__FN void T##__to_lane(T##__lanes *lanes, int lane, const T *value) { FIELDS(ABM__TO_LANE) } \
-    ABM__FN T T##__load(const abm__source *from, abm_i64 slot) { \
-        T value; int k = 0; FIELDS(ABM__LOAD) return value; \
+    ABM__FN void T##__to_lane(T##__lanes *lanes, int lane, const struct T *value) { \
+        FIELDS(ABM__TO_LANE) \
     } \
-    ABM__FN void T##__store(const abm__source *to, abm_i64 slot, const T *me, abm_u32 mask) { \
+    ABM__FN T T##__load(const abm__source *from, abm_i64 slot) { \
+        struct T value; int k = 0; FIELDS(ABM__LOAD) return value; \
+    } \
+    ABM__FN void T##__store(const abm__source *to, abm_i64 slot, const struct T *me, \
+                            abm_u32 mask) { \
         int k = 0; FIELDS(ABM__STORE) \
     } \
-    ABM__FN void T##__audit(abm_view here, const T *me, const T *old, abm_u32 mask) { \
+    ABM__FN void T##__audit(abm_view here, const struct T *me, const struct T *old, \
+                            abm_u32 mask) { \
         int k = 0; FIELDS(ABM__AUDIT) \
     } \
     ABM__FN abm__point T##__where(const T *me) { \
@@ -152,13 +156,15 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
 
 /* The program's own idea of each type, so that a stale file fails to build. */
 #define ABM__EXPECT(holds) { typedef char the_same_types[(holds) ? 1 : -1]; }
-#define ABM__EXPECT_TYPE(T, size, fields) ABM__EXPECT(sizeof(T) == size && T##__fields == fields)
+#define ABM__EXPECT_TYPE(T, size, fields) \
+    ABM__EXPECT(sizeof(struct T) == size && T##__fields == fields)
 #ifdef __clang__
 #define ABM__EXPECT_FIELD(T, f, U, offset) \
-    ABM__EXPECT(__builtin_offsetof(T, f) == offset && sizeof(((T *)0)->f) == sizeof(U) && \
-                __builtin_types_compatible_p(__typeof__(((T *)0)->f), U))
+    ABM__EXPECT(__builtin_offsetof(struct T, f) == offset && \
+                sizeof(((struct T *)0)->f) == sizeof(U) && \
+                __builtin_types_compatible_p(__typeof__(((struct T *)0)->f), U))
 #else
-#define ABM__EXPECT_FIELD(T, f, U, offset) ABM__EXPECT(sizeof(((T *)0)->f) == sizeof(U))
+#define ABM__EXPECT_FIELD(T, f, U, offset) ABM__EXPECT(sizeof(((struct T *)0)->f) == sizeof(U))
 #endif
 
 /* -- Rules. A clause is just the parameter that it gives the body. -- */
@@ -175,26 +181,28 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
 #define ABM_GROUP(name, T, field) , abm_view name
 #define ABM_ADDS(name, T, field) , abm_view name
 #define ABM_CLAIMS(name, T, field, into) , abm_view name
-#define ABM_SUMS(name, T, pair) , const T name
-#define ABM_PARENT(T) , const T parent
+#define ABM_SUMS(name, T, pair) , const struct T name
+#define ABM_PARENT(T) , const struct T parent
 #define ABM_ALONE , int abm__alone
 #define ABM_DIES , int abm__dies
 #define ABM_JUMPS , int abm__jumps
 #define ABM_SPAWNS(birth) , int abm__spawns
 
 /* Each form pastes the name itself: passed on, `step` would expand where built-ins are macros. */
-#define ABM_PLACE_RULE(name, T) ABM__FN void name##__body(T *me, abm_view here, const T past)
+#define ABM_PLACE_RULE(name, T) \
+    ABM__FN void name##__body(struct T *me, abm_view here, const struct T past)
 #define ABM_PLACE_RULE_WITH(name, T, clauses) \
-    ABM__FN void name##__body(T *me, abm_view here, const T past clauses)
+    ABM__FN void name##__body(struct T *me, abm_view here, const struct T past clauses)
 #define ABM_ROW_RULE(name, T) ABM__FN void name##__body(T *me, abm_view here)
 #define ABM_ROW_RULE_WITH(name, T, clauses) ABM__FN void name##__body(T *me, abm_view here clauses)
 #define ABM_AGENT_RULE ABM_ROW_RULE
 #define ABM_AGENT_RULE_WITH ABM_ROW_RULE_WITH
 #define ABM_PAIR_RULE(name, T, U, S) \
-    ABM__FN void name##__body(const T *me, abm_view here, const U other, const abm_pair pair, S *sum)
+    ABM__FN void name##__body(const struct T *me, abm_view here, const struct U other, \
+                              const abm_pair pair, struct S *sum)
 #define ABM_PAIR_RULE_WITH(name, T, U, S, clauses) \
-    ABM__FN void name##__body(const T *me, abm_view here, const U other, const abm_pair pair, \
-                              S *sum clauses)
+    ABM__FN void name##__body(const struct T *me, abm_view here, const struct U other, \
+                              const abm_pair pair, struct S *sum clauses)
 
 #define abm_die(here) abm__request(here, ABM__DIE)
 #define abm_jump(here) abm__request(here, ABM__JUMP)
@@ -219,7 +227,7 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
     if (y >= frame.high[1]) return; \
     ABM__VECTOR_ITEMS(x, frame.low[0], frame.high[0]) { \
         const abm__self self = abm__place_self(&s0.shape, &frame, x, y, z); \
-        T old = T##__load(&s0, self.slot), me = old; \
+        struct T old = T##__load(&s0, self.slot), me = old; \
         name##__body(&me, abm__view(&s0, self), \
                      has_history ? T##__load(&s1, self.slot) : old ABM__ARGUMENTS); \
         if (ABM__CHECKED) T##__audit(abm__view(&s0, self), &me, &old, writes); \
@@ -228,7 +236,7 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
 
 #define ABM__RUN_LIST(name, T, writes, is_agent) \
     ABM__VECTOR_ITEMS(slot, frame.low[0], frame.high[0]) { \
-        T old = T##__load(&s0, slot), me = old; \
+        struct T old = T##__load(&s0, slot), me = old; \
         const abm__self self = abm__row_self(&s0, &frame, T##__where(&old), slot, is_agent); \
         name##__body(&me, abm__view(&s0, self) ABM__ARGUMENTS); \
         if (ABM__CHECKED) T##__audit(abm__view(&s0, self), &me, &old, writes); \
@@ -241,7 +249,7 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
     const int own_kind = s0.extra[ABM__IDS] == s2.extra[ABM__IDS]; \
     const abm__torus torus = abm__torus_of(&s2.shape); \
     ABM__ITEMS(i, frame.low[0], frame.high[0]) { \
-        const T me = T##__load(&s0, i); \
+        const struct T me = T##__load(&s0, i); \
         const abm_u32 slot = abm__u32s(s0.extra[ABM__ORDER])[i]; \
         const abm__self self = \
             abm__self_in(&frame, T##__where(&me), 0, abm__u64s(s0.extra[ABM__IDS])[slot]); \
@@ -249,11 +257,11 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
         const int wraps = box.x.wraps | box.y.wraps | box.z.wraps; \
         const abm_u32 skip = own_kind ? (abm_u32)i : ~0u; \
         abm__limit limit = abm__limit_of(&s2, slot); \
-        S sum = {0}; \
+        struct S sum = {0}; \
         for (int r = 0; r < abm__runs_in(box); r++) { \
             const abm__run run = abm__run_in(&s2, box, r); \
             for (abm_u32 j = run.begin; j < run.end; j++) { \
-                const U other = U##__load(&s2, j); \
+                const struct U other = U##__load(&s2, j); \
                 abm_pair pair = abm__pair(torus, self.at, U##__where(&other), wraps); \
                 if (!abm__in_radius(&s2.shape, self.at.role, pair) || j == skip) continue; \
                 if (s2.shape.limited && !abm__admit(&limit, 1, pair.d2)) continue; \
@@ -276,10 +284,10 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
         float limit[ABM__LANES]; \
         int ties[ABM__LANES], skip[ABM__LANES]; \
         abm_u64 ids[ABM__LANES]; \
-        const T leader = T##__load(&s0, first); \
+        const struct T leader = T##__load(&s0, first); \
         abm__point least = T##__where(&leader), most = least; \
         for (count = 1; count < ABM__LANES && first + count < stop; count++) { \
-            const T next = T##__load(&s0, first + count); \
+            const struct T next = T##__load(&s0, first + count); \
             const abm__point at = T##__where(&next); \
             if (!(abm_abs(at.fx - least.fx) <= wide) || least.fy != least.fy || least.fz != least.fz) break; \
             ABM__WIDEN(fx), ABM__WIDEN(fy), ABM__WIDEN(fz); \
@@ -287,8 +295,8 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
         for (int lane = 0; lane < ABM__LANES; lane++) { \
             const int i = first + (lane < count ? lane : 0); /* spare lanes repeat the first */ \
             const abm_u32 slot = abm__u32s(s0.extra[ABM__ORDER])[i]; \
-            const T me = T##__load(&s0, i); \
-            const S zeros = {0}; \
+            const struct T me = T##__load(&s0, i); \
+            const struct S zeros = {0}; \
             T##__to_lane(&mine, lane, &me), S##__to_lane(&sums, lane, &zeros); \
             ids[lane] = abm__u64s(s0.extra[ABM__IDS])[slot], skip[lane] = own_kind ? i : -1; \
             limit[lane] = abm__limit_of(&s2, slot).d2, ties[lane] = abm__limit_of(&s2, slot).ties; \
@@ -297,7 +305,7 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
         if (s2.shape.limited | box.x.wraps | box.y.wraps | box.z.wraps) ABM__SUM_BLOCK(name, T, U, S, 0) \
         else ABM__SUM_BLOCK(name, T, U, S, 1) \
         for (int lane = 0; lane < count; lane++) { \
-            S sum; S##__from_lane(&sum, &sums, lane); \
+            struct S sum; S##__from_lane(&sum, &sums, lane); \
             S##__store(&s1, abm__u32s(s0.extra[ABM__ORDER])[first + lane], &sum, ~0u); \
         } \
     }
@@ -306,11 +314,11 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
     for (int r = 0; r < abm__runs_in(box); r++) { \
         const abm__run run = abm__run_in(&s2, box, r); \
         for (int j = (int)run.begin; j < (int)run.end; j++) { \
-            const U other = U##__load(&s2, j); \
+            const struct U other = U##__load(&s2, j); \
             const abm_u64 id = abm__u64s(s2.extra[ABM__IDS])[abm__u32s(s2.extra[ABM__ORDER])[j]]; \
             _Pragma("clang loop vectorize(assume_safety) vectorize_width(16) unroll(disable)") \
             for (int lane = 0; lane < ABM__LANES; lane++) { \
-                T me; T##__from_lane(&me, &mine, lane); \
+                struct T me; T##__from_lane(&me, &mine, lane); \
                 const abm__self self = abm__self_in(&frame, T##__where(&me), 0, ids[lane]); \
                 abm_pair pair = abm__pair(torus, self.at, U##__where(&other), !plain); \
                 int seen = abm__in_radius(&s2.shape, self.at.role, pair) & (j != skip[lane]); \
@@ -318,7 +326,7 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
                     abm__limit nearest = {limit[lane], ties[lane]}; \
                     seen = abm__admit(&nearest, seen, pair.d2), ties[lane] = nearest.ties; \
                 } \
-                S sum; S##__from_lane(&sum, &sums, lane); \
+                struct S sum; S##__from_lane(&sum, &sums, lane); \
                 pair.id = id; \
                 if (seen) name##__body(&me, abm__view(&s0, self), other, pair, &sum ABM__ARGUMENTS); \
                 S##__to_lane(&sums, lane, &sum); \

@@ -279,6 +279,24 @@ static void a_bad_radius_or_limit_is_refused(void) {
     abm_close(sim);
 }
 
+/* Those at the ring's seam are sifted, as are all with a limit. The rest may be offered. */
+static void a_pair_rule_reads_fields_of_every_width(void) {
+    enum { COUNT = 101 };
+    medley ring[COUNT];
+    abm_i64 right[COUNT];
+    for (int i = 0; i < COUNT; i++) ring[i] = medley_for((abm_u64)i, (float)(i * 37 % COUNT));
+    for (int nearest = 0; nearest <= 4; nearest += 4) {
+        abm_sim *sim = test_open((abm_desc){0});
+        abm_table *kind = abm_make_agents(sim, &medley_type,
+                                          &(abm_agents_desc){.size = {COUNT}, .edge = {ABM_WRAP}});
+        abm_insert(kind, ring, COUNT, NULL);
+        abm_call_all(kind, &medley_survey, &(abm_call){.radius = 3.5f, .nearest = nearest});
+        CHECK_EQUAL(abm_read(kind, "wide", 0, COUNT, right), ABM_OK);
+        for (int i = 0; i < COUNT; i++) CHECK_EQUAL(right[i], nearest ? nearest : 6);
+        abm_close(sim);
+    }
+}
+
 int main(int argc, char **argv) {
     test_begin(argc, argv);
     RUN_CPU_FIRST(neighbours_in_a_plane_equal_all_pairs);
@@ -288,6 +306,7 @@ int main(int argc, char **argv) {
     RUN_CPU_FIRST(a_radius_larger_than_the_torus_gives_each_other_agent_once);
     RUN_CPU_FIRST(neighbours_meet_across_a_seam_that_cells_do_not_divide);
     RUN_CPU_FIRST(two_agents_on_one_point_see_each_other);
+    RUN_CPU_FIRST(a_pair_rule_reads_fields_of_every_width);
     RUN_CPU_FIRST(clusters_in_a_huge_world_cost_little_memory);
     RUN_CPU_FIRST(a_new_radius_or_position_is_seen_and_builds_no_kernel);
     RUN_ON_CPU(no_radius_or_count_within_a_reserve_allocates);

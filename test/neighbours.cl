@@ -38,6 +38,32 @@ SURVEYOR(star, star_pairs, star_survey)
 ABM_TYPE(pawn, PAWN)
 SURVEYOR(pawn, pawn_pairs, pawn_survey)
 
+/* Fields of every width, alone and in arrays, reach a pair rule by different ways. */
+#define MEDLEY(F) \
+    F(float, x) \
+    F(abm_u8, byte) F(abm_i64, wide) ABM_ARRAY(F, abm_u16, halves, 3) ABM_ARRAY(F, int, words, 2)
+ABM_TYPE(medley, MEDLEY)
+
+static inline medley medley_for(abm_u64 id, float x) {
+    medley m;
+    m.x = x, m.byte = (abm_u8)(id + 1), m.wide = (abm_i64)(id << 33 | id);
+    for (int e = 0; e < 3; e++) m.halves[e] = (abm_u16)(3 * (int)id + e);
+    for (int e = 0; e < 2; e++) m.words[e] = e - 2 * (int)id;
+    return m;
+}
+
+ABM_PAIR_RULE(medley_pairs, medley, medley, survey) {
+    medley want = medley_for(pair.id, 0);
+    int right = (other.byte == want.byte) & (other.wide == want.wide);
+    for (int e = 0; e < 3; e++) right &= other.halves[e] == want.halves[e];
+    for (int e = 0; e < 2; e++) right &= other.words[e] == want.words[e];
+    sum->count += right;
+}
+
+ABM_AGENT_RULE_WITH(medley_survey, medley, ABM_SUMS(seen, survey, medley_pairs) ABM_WRITES(wide)) {
+    me->wide = seen.count;
+}
+
 #define SQUARE(F) F(int, places) F(abm_u32, seen)
 ABM_TYPE(square, SQUARE)
 
