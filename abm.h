@@ -1947,7 +1947,7 @@ ABM_END
              j++, s.sight += s.stride) { \
             const struct U other = U##__load(&others, j); \
             const abm_u64 id = abm__id_at(&others, j); \
-            ABM__LANE_LOOP for (int lane = 0; lane < ABM__LANES; lane++) { \
+            ABM__SHORT_LOOP(lane) { \
                 ABM__OPEN_LANE(T, S) \
                 abm_pair pair = abm__pair(torus, self.at, U##__where(&other), 0); \
                 pair.id = id; \
@@ -1971,7 +1971,7 @@ ABM_END
             ABM__PICK_INTO(abm_u32, low, lows) \
             ABM__PICK_INTO(abm_u32, high, highs) \
             const int zero = abm__hidden_zero(); \
-            ABM__LANE_LOOP for (int lane = zero; lane < zero + ABM__LANES; lane++) { \
+            ABM__LANE_LOOP ABM__ROLLED for (int lane = zero; lane < zero + ABM__LANES; lane++) { \
                 ABM__OPEN_LANE(T, S) \
                 struct U other; \
                 U##__picked(&other, &theirs, lane, &others, \

@@ -11,8 +11,11 @@ ABM_TYPE(wide, WIDE)
 ABM_ROW_RULE(of_rows, wide) { me->x = abm_sqrt(abm_pow(me->x, me->y)); }
 ABM_PLACE_RULE(of_places, wide) { me->x = abm_sqrt(wide_at(here, 1, 1).y + abm_uniform(here, 0)); }
 ABM_AGENT_RULE(of_agents, wide) { me->x = abm_sqrt(me->y + abm_uniform(here, 0)); }
+#define TOTAL(F) F(float, d)
+ABM_TYPE(total, TOTAL)
+ABM_PAIR_RULE(of_pairs, wide, wide, total) { sum->d += abm_sqrt(pair.d2); }
 ABM_END
-const abm_rule *rules[] = {&exercise, &of_rows, &of_places, &of_agents};
+const abm_rule *rules[] = {&exercise, &of_rows, &of_places, &of_agents, &of_pairs};
 #ifdef OWN
 float own(float a, float b, float c) { return a * b + c; }
 #endif
@@ -46,12 +49,17 @@ plain_o2_gives_vector_square_roots_at_each_width() {
     done
 }
 
-# Its body is there twice: once for offering, and once for sifting.
-a_heavy_pair_rule_is_vectorised_both_ways() {
+# is_wide_twice RULE: a pair rule's body is there once for offering, and once for sifting.
+is_wide_twice() {
+    equal "$compiler $(awk "/^$1__avx512:/, /\.cfi_endproc/" "$tmp/rule.s" | grep -o 'vsqrt.s.*%.mm' |
+        sed 's/[[:space:]].*%/ /' | tr '\n' ' ')" "$compiler vsqrtps zmm vsqrtps zmm "
+}
+
+light_and_heavy_pair_rules_are_vectorised_both_ways() {
     need gcc clang && on_x86 || return
     for compiler in gcc clang; do
-        quietly $compiler -O2 -I. -S demos/crowd.c -o "$tmp/rule.s" || continue
-        equal "$(awk '/^sense__avx512:/, /\.cfi_endproc/' "$tmp/rule.s" | grep -c 'vsqrtps.*zmm')" 2
+        assemble $compiler -O2 && is_wide_twice of_pairs
+        quietly $compiler -O2 -I. -S demos/crowd.c -o "$tmp/rule.s" && is_wide_twice sense
     done
 }
 
@@ -94,7 +102,7 @@ the_programs_own_code_is_still_fused() {
 }
 
 run plain_o2_gives_vector_square_roots_at_each_width
-run a_heavy_pair_rule_is_vectorised_both_ways
+run light_and_heavy_pair_rules_are_vectorised_both_ways
 run the_runtimes_own_loops_call_no_helper
 run aarch64_gets_neon_square_roots
 run a_target_with_fma_fuses_nothing
