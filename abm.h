@@ -203,6 +203,10 @@ PITFALLS
    - Helper functions are `static inline`, between ABM_BEGIN and ABM_END. One that takes an input
      array declares it `ABM_GLOBAL const T *`.
    - gcc gives a pair rule only 16-byte vectors if it uses an 8-bit field. Use an int there.
+   - gcc vectorises a stencil wider than 5x5 only with ABM_UNROLL before its outer loop. An unroll
+     pragma of your own does not build on every device.
+   - An index that varies, as in sum->votes[other.party]++, can slow a pair rule tenfold. Loop over
+     the array instead: sum->votes[k] += other.party == k.
    - To see whether a rule vectorised, build with -fopt-info-vec (gcc) or -Rpass=loop-vectorize.
    - To debug, call printf in a rule, or build with -O0 -g, set ABM_THREADS=1 and break on its line.
 
@@ -248,7 +252,8 @@ SECTIONS
 #define ABM__PRAGMA(text) _Pragma(#text)
 
 /* ABM_BEGIN and ABM_END bracket a model: no contraction, and vectorising whatever the -O level.
- * ABM_VECTORISE before a loop promises that its iterations are independent. */
+ * ABM_VECTORISE before a loop promises that its iterations are independent. ABM_UNROLL before a
+ * loop of up to 32 fixed turns unrolls it, where the compiler would not by itself. */
 #if defined(__clang__)
 #define ABM_BEGIN \
     ABM__PRAGMA(STDC FP_CONTRACT OFF) \
@@ -280,6 +285,7 @@ SECTIONS
 #define ABM_BEGIN ABM__PRAGMA(GCC push_options) ABM__OPTIONS
 #define ABM_END ABM__PRAGMA(GCC pop_options)
 #define ABM_VECTORISE ABM__PRAGMA(GCC ivdep)
+#define ABM_UNROLL ABM__PRAGMA(GCC unroll 32)
 #define ABM__LANE_LOOP ABM__PRAGMA(GCC ivdep)
 #define ABM__ROLLED \
     ABM__PRAGMA(GCC unroll 1) /* halves the time that a pair rule takes to compile */
@@ -296,6 +302,9 @@ SECTIONS
 #define ABM_END
 #define ABM_VECTORISE
 #define ABM__LANE_LOOP
+#endif
+#ifndef ABM_UNROLL
+#define ABM_UNROLL
 #endif
 #ifndef ABM__WHOLE
 #define ABM__WHOLE

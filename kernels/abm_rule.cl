@@ -28,6 +28,7 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
 #define ABM_BEGIN
 #define ABM_END
 #define ABM_VECTORISE
+#define ABM_UNROLL
 #define ABM_NOBODY (~(abm_u64)0)
 #define ABM_PI 3.14159265f
 #define ABM__FN static inline

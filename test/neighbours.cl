@@ -47,7 +47,7 @@ ABM_TYPE(medley, MEDLEY)
 static inline medley medley_for(abm_u64 id, float x) {
     medley m;
     m.x = x, m.byte = (abm_u8)(id + 1), m.wide = (abm_i64)(id << 33 | id);
-    for (int e = 0; e < 3; e++) m.halves[e] = (abm_u16)(3 * (int)id + e);
+    ABM_UNROLL for (int e = 0; e < 3; e++) m.halves[e] = (abm_u16)(3 * (int)id + e);
     for (int e = 0; e < 2; e++) m.words[e] = e - 2 * (int)id;
     return m;
 }

@@ -11,11 +11,18 @@ ABM_TYPE(wide, WIDE)
 ABM_ROW_RULE(of_rows, wide) { me->x = abm_sqrt(abm_pow(me->x, me->y)); }
 ABM_PLACE_RULE(of_places, wide) { me->x = abm_sqrt(wide_at(here, 1, 1).y + abm_uniform(here, 0)); }
 ABM_AGENT_RULE(of_agents, wide) { me->x = abm_sqrt(me->y + abm_uniform(here, 0)); }
+ABM_PLACE_RULE(of_a_wide_stencil, wide) {
+    float all = 0;
+    ABM_UNROLL for (int dy = -3; dy <= 3; dy++)
+        for (int dx = -3; dx <= 3; dx++) all += wide_at(here, dx, dy).y;
+    me->x = abm_sqrt(all);
+}
 #define TOTAL(F) F(float, d)
 ABM_TYPE(total, TOTAL)
 ABM_PAIR_RULE(of_pairs, wide, wide, total) { sum->d += abm_sqrt(pair.d2); }
 ABM_END
-const abm_rule *rules[] = {&exercise, &of_rows, &of_places, &of_agents, &of_pairs};
+const abm_rule *rules[] = {&exercise, &of_rows, &of_places, &of_agents, &of_a_wide_stencil,
+                           &of_pairs};
 #ifdef OWN
 float own(float a, float b, float c) { return a * b + c; }
 #endif
@@ -38,7 +45,7 @@ plain_o2_gives_vector_square_roots_at_each_width() {
     for compiler in gcc 'g++ -x c++' clang; do
         assemble $compiler -O2 || continue
         sed -i 's/^_ZL[0-9]*\([a-z_]*__[a-z0-9]*\)PK[A-Za-z0-9_]*:/\1:/' "$tmp/rule.s"
-        for rule in exercise of_rows of_places of_agents; do
+        for rule in exercise of_rows of_places of_agents of_a_wide_stencil; do
             holds ${rule}__base 'sqrtps.*xmm'
             holds ${rule}__avx2 'vsqrtps.*[xy]mm'
             holds ${rule}__avx512 'vsqrtps.*[yz]mm'
