@@ -4200,6 +4200,16 @@ typedef struct abm__pass {
     static const abm__pass name = {#name, name##_loop, cost}; \
     static inline void name##_item(const abm__args *p, abm_i64 i ABM__UNUSED)
 
+/* A pass that loops over its items itself, from `low` to below `high`. A device gives it one. */
+#define ABM__RANGE_PASS(name, cost) \
+    static inline void name##_range(const abm__args *p, abm_i64 low, abm_i64 high); \
+    ABM__FLAT static void name##_loop(const void *args, abm_i64 first, abm_i64 end) { \
+        const abm__args p = *(const abm__args *)args; \
+        name##_range(&p, first, end); \
+    } \
+    static const abm__pass name = {#name, name##_loop, cost}; \
+    static inline void name##_range(const abm__args *p, abm_i64 low, abm_i64 high)
+
 /* A pass without branches or atomics, which gets a vector loop for each instruction set. */
 #define ABM__WIDE_PASS(name, cost) \
     static inline void name##_item(const abm__args *p, abm_i64 i); \
@@ -6789,8 +6799,9 @@ ABM__PASS(abm__fill_ends, 10) {
 }
 
 /* The word before the first is the last, shifted by a bit, and so on. If the row has padding, the
- * place after the last is in it, and becomes a ghost. */
-ABM__FN void abm__fill_bit_rows(const abm__args *p, abm_i64 low, abm_i64 high) {
+ * place after the last is in it, and becomes a ghost. Taking a column at a time keeps the loop over
+ * rows tight. */
+ABM__RANGE_PASS(abm__fill_bit_ends, 5) {
     const abm__shape *shape = &p->given.shape;
     ABM__NUMBER(ABM__HALO_LAST_WORD, int, last_word);
     ABM__NUMBER(ABM__HALO_LAST_BIT, int, last_bit);
@@ -6812,8 +6823,6 @@ ABM__FN void abm__fill_bit_rows(const abm__args *p, abm_i64 low, abm_i64 high) {
             }
         }
 }
-
-ABM__PASS(abm__fill_bit_ends, 5) { abm__fill_bit_rows(p, i, i + 1); }
 
 /* Copies piece `piece` of a ghost row or layer, which is `span` slots long, from the one it shows.
  */
@@ -6859,13 +6868,6 @@ ABM__PASS(abm__fill_caps, 100) {
 }
 )
 // clang-format on
-
-/* The CPU path takes a column at a time, which keeps the loop over rows tight. */
-ABM__FLAT static void abm__fill_bit_range(const void *args, abm_i64 first, abm_i64 end) {
-    const abm__args p = *(const abm__args *)args;
-    abm__fill_bit_rows(&p, first, end);
-}
-static const abm__pass abm__fill_bit_ends_on_cpu = {NULL, abm__fill_bit_range, 0};
 ABM__COLD
 
 /* The arguments with which to fill the halos of some fields, made once for many steps. */
@@ -6934,11 +6936,9 @@ static abm_status abm__fill_layers(const abm__halos *halos, abm_i64 low, abm_i64
     const abm__shape *shape = &halos->slab->shape;
     abm_i64 rows = shape->dims == 3 ? shape->size[1] : 1, ghosts = 2 * (abm_i64)shape->reach;
     low += halos->grid->depth, high += halos->grid->depth;
-    const abm__pass *ends = !shape->packed               ? &abm__fill_ends
-                            : halos->slab->device->queue ? &abm__fill_bit_ends
-                                                         : &abm__fill_bit_ends_on_cpu;
     if (shape->packed || (shape->dims > 1 && shape->edge[0]))
-        ABM__TRY(abm__run_halos(halos, ends, low * rows, high * rows));
+        ABM__TRY(abm__run_halos(halos, shape->packed ? &abm__fill_bit_ends : &abm__fill_ends,
+                                low * rows, high * rows));
     if (shape->dims < 3 || !shape->edge[1] || !halos->groups) return ABM_OK;
     abm_i64 items =
         ghosts * abm__parts(shape->words + ghosts, halos->args->given.number[ABM__HALO_PIECE]);

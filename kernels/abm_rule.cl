@@ -65,6 +65,10 @@ enum { ABM_I8, ABM_I16, ABM_I32, ABM_I64, ABM_U8, ABM_U16, ABM_U32, ABM_U64, ABM
 #define ABM__NUMBER(k, T, name) const T name = (T)p->given.number[k]
 #define ABM__PASS(name, cost) ABM__KERNEL(name, ABM__ITEMS)
 #define ABM__WIDE_PASS(name, cost) ABM__KERNEL(name, ABM__VECTOR_ITEMS)
+#define ABM__RANGE_PASS(name, cost) \
+    ABM__FN void name##_range(const abm__args *p, abm_i64 low, abm_i64 high); \
+    ABM__PASS(name, cost) { name##_range(p, i, i + 1); } \
+    ABM__FN void name##_range(const abm__args *p, abm_i64 low, abm_i64 high)
 #define ABM__KERNEL(name, ITEMS) \
     ABM__FN void name##_item(const abm__args *p, abm_i64 i); \
     kernel void name(const abm__numbers given, global void *a, global void *b, global void *c, \
