@@ -2,7 +2,8 @@
 . test/test.sh
 NAMES=${NAMES:-'block frame grid job lane leader order slot source task vector view'}
 
-cat >"$tmp/model.cl" <<'END'
+mkdir "$tmp/host"
+cat >"$tmp/host/model.cl" <<'END'
 ABM_BEGIN
 #define FIELDS(F) F(float, x) F(float, y) ABM_ARRAY(F, abm_u8, bytes, 2)
 ABM_TYPE(TABLE, FIELDS)
@@ -14,7 +15,7 @@ ABM_AGENT_RULE_WITH(of_agents, TABLE, ABM_INPUT(ins, PLAIN) ABM_PARAMS(PLAIN)
 ABM_END
 END
 
-cat >"$tmp/main.c" <<'END'
+cat >"$tmp/host/main.c" <<'END'
 #include "abm.h"
 #include "model.cl"
 ABM_TASK(a_task, PLAIN) {}
@@ -34,32 +35,29 @@ int main(void) {
 }
 END
 
-# rename FILE TABLE PLAIN
-rename() { sed -E "s/\\bTABLE(\\b|_)/$2\\1/g; s/\\bPLAIN\\b/$3/g" "$1"; }
-
-the_host_takes_each_name() {
-    mkdir "$tmp/named"
+# under_each_name FOLDER COMMAND...: it passes in a copy of the folder, with each name for each type.
+under_each_name() {
+    folder=$1
+    shift
     for name in $NAMES; do
         for pair in "$name a_plain" "a_table $name"; do
-            for file in main.c model.cl; do rename "$tmp/$file" $pair >"$tmp/named/$file"; done
-            quietly cc -fsyntax-only -I. "$tmp/named/main.c" || fail "$pair"
+            rm -rf "$tmp/named" && cp -r "$folder" "$tmp/named"
+            sed -i -E "s/\\bTABLE(\\b|_)/${pair% *}\\1/g; s/\\bPLAIN\\b/${pair#* }/g" "$tmp"/named/*
+            (cd "$tmp/named" && quietly "$@") || fail "$pair"
         done
     done
 }
 
+the_host_takes_each_name() { under_each_name "$tmp/host" cc -fsyntax-only -I"$PWD" main.c; }
+
 a_device_takes_each_name() {
     need clang && need_opencl || return
     mkdir "$tmp/sources"
-    quietly cc -I. "$tmp/main.c" "$BUILD/obj/libdemo.a" -o "$tmp/main" -lm -pthread -ldl || return
+    quietly cc -I. "$tmp/host/main.c" "$BUILD/obj/libdemo.a" -o "$tmp/main" -lm -pthread -ldl || return
     ABM_DEVICE=opencl ABM_DUMP="$tmp/sources" "$tmp/main" || fail "the model did not run"
-    kernels=$(grep -l 'void abm__rule(' "$tmp"/sources/*)
+    kernels=$(cd "$tmp/sources" && grep -l 'void abm__rule(' -- *)
     equal "$(echo "$kernels" | wc -l)" 3
-    for name in $NAMES; do
-        for pair in "$name a_plain" "a_table $name"; do
-            for kernel in $kernels; do rename "$kernel" $pair >"$tmp/named/${kernel##*/}.k"; done
-            quietly clang -x cl -cl-std=CL1.2 -w -fsyntax-only "$tmp"/named/*.k || fail "$pair"
-        done
-    done
+    under_each_name "$tmp/sources" clang -x cl -cl-std=CL1.2 -w -fsyntax-only $kernels
 }
 
 run the_host_takes_each_name
