@@ -11,5 +11,5 @@ for run in 'traffic --vehicles 1e6 --steps 100' 'life --cells bytes --size 4096 
     'fhp --model 1 --scene box --size 8192 --steps 192' 'schelling --agents 2e5 --steps 20' \
     'boids --agents 8e4 --size 400 --radius 5 --steps 30' "crowd --steps 20 --scene $tmp/scene"; do
     rates "$tmp/gcc/$run --device cpu" "$tmp/clang/$run --device cpu" |
-        awk -v run="${run%% --s*}" '{ printf "%5.2f  %s\n", $2 / $1, run }' || exit
+        awk -v run="${run%% --s*}" 'NF < 2 { exit 1 } { printf "%5.2f  %s\n", $2 / $1, run }' || exit
 done

@@ -1,6 +1,7 @@
 # What small jobs cost: a rule call, a demo's start, and compiling.
 . test/bench/bench.sh
 
+# A thousand starts, so that their seconds are the milliseconds of one.
 starts() { for start in $(seq 1000); do demo traffic --device cpu --steps 0 --json || return; done; }
 
 demo test/bench/call || exit
