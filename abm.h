@@ -46,8 +46,7 @@ TYPES
    ABM_TYPE(cell, CELL) makes the plain struct `cell` and its description `cell_type` from a list of
    up to 32 fields, each F(type, name) or ABM_ARRAY(F, type, name, length). A field is an int, a
    float, a double, or one of abm_i8 to abm_i64 and abm_u8 to abm_u64. Memory holds one column a
-   field, so a field that a rule neither reads nor writes costs nothing, except that a pair rule
-   first copies fields into cell order: all, or under gcc a wide type's that it reads. A table is:
+   field, so a step does not touch the fields that its rule ignores. A table is one of these:
 
      places   A grid in 1, 2 or 3 dimensions.                     abm_make_places  ABM_PLACE_RULE
      agents   Things with ids that move, breed and die.           abm_make_agents  ABM_AGENT_RULE
@@ -258,15 +257,19 @@ SPEED
      T_at, abm_neighbours       Vector loads, for up to 26 neighbours. More are read one at a time.
      T_get, abm_pick, abm_place A few instructions, after deaths too, and a read that may miss the
                                 cache. abm_pick of abm_near or abm_neighbours goes through it twice.
-     ABM_NEAR                   A sort by cell, if anyone moved. Where a place holds one agent, only
-                                the movers cost. The search is in vectors; the loop's body is not.
-     ABM_SUMS                   The same sort, and a copy of the agents. The body is in vectors too,
-                                so it wins where there are many neighbours or much arithmetic.
+     ABM_NEAR                   A sort by cell, if anyone moved. The search is in vectors; the
+                                loop's body is not. Where a place holds one agent, only the movers
+                                cost, and a rule that lists up to 26 places of its own kind runs
+                                whole in vectors. That needs a type of up to 32 bytes with no array,
+                                and an agent on every sixth place.
+     ABM_SUMS                   The same sort, and a copy of the agents' fields: under gcc, only of
+                                those that the pair rule reads. The body is in vectors too, so it
+                                wins where there are many neighbours or much arithmetic.
      ABM_GROUP                  A sort, if the field was written. Then a group is a run of memory.
      ABM_ADDS                   A scattered store, and a pass over the parts that were added to.
      claims, moves on places    A few scattered reads and writes for each request.
-     deaths, births             One copy of all who come after the first death; a copy of each
-child. turns, events              One member at a time, never in vectors.
+     deaths, births             One copy of all who come after the first death; and of each child.
+     turns, events              One member at a time, never in vectors.
 
    A field that a rule never changes is not stored, and leaves its indices standing. gcc and clang
    work that out when they optimise. With other compilers, list the fields with ABM_WRITES.
@@ -1714,7 +1717,7 @@ typedef struct abm__stencil {
 /* Who is running. */
 typedef struct abm__self {
     abm_i64 slot, index;
-    abm_i64 column, row, layer; /* a place's, within its slab */
+    abm_i64 column, row, layer; /* a place's, within its slab. In a canvass, `column` is a key */
     abm_u64 id, step, key[2];
     abm_u64 counter; /* of its draws: the id times ABM__GOLDEN */
     abm__point at;
@@ -1754,7 +1757,7 @@ struct abm_view {
 
     /* As `self` has them. gcc sees these copies before it judges which loops are short enough to
      * unroll, and a loop around a rule is vectorised only if the rule's own loops are unrolled. */
-    int is_in_turn, role;
+    int is_in_turn, is_canvassed, role;
     const void *around;
 };
 
@@ -1795,6 +1798,7 @@ ABM__FN abm_view abm__view(const abm__source *source, const abm__self *self) {
     here.amounts = 0;
 
     here.is_in_turn = self->is_in_turn;
+    here.is_canvassed = self->points > 0 && self->at.role == ABM__WALKER;
     here.role = self->at.role;
     here.around = self->around;
     return here;
@@ -3172,13 +3176,22 @@ ABM__FN int abm__span_wraps(abm__span span, int is_head) {
     return span.wraps & (is_head ? ABM__HEAD_WRAPS : ABM__REST_WRAPS);
 }
 
+/* Most buckets have so few keys that they are compared without a branch. The array has the room. */
+enum { ABM__FEW_KEYS = 4 };
+
 /* The rank of the first member whose key is not below `key`. */
 ABM__FN abm_u32 abm__rank_of(const abm__source *source, abm_u64 key) {
     ABM_GLOBAL abm_u32 *starts = abm__u32s(source->extra[ABM__STARTS]);
     if (ABM__OFTEN(source->lookup.shift == 0)) return starts[key];
 
     starts += key >> source->lookup.shift;
-    return (abm_u32)abm__lower_bound(source->extra[ABM__KEYS], starts[0], starts[1], key);
+    const abm_u32 first = starts[0], count = starts[1] - first;
+    if (!ABM__OFTEN(count <= ABM__FEW_KEYS))
+        return (abm_u32)abm__lower_bound(source->extra[ABM__KEYS], first, first + count, key);
+
+    ABM_GLOBAL const abm_u64 *keys = abm__u64s(source->extra[ABM__KEYS]) + first;
+    return first + ((count > 0) & (keys[0] < key)) + ((count > 1) & (keys[1] < key)) +
+           ((count > 2) & (keys[2] < key)) + ((count > 3) & (keys[3] < key));
 }
 
 /* A row of cells is one run of the index, or two where it wraps. */
@@ -3569,9 +3582,26 @@ ABM__FN int abm__follow_trail(const abm__source *others, abm__trail *trail) {
  *               on a device, a run of the index          each rank
  *               in turns, one agent from the chains       that agent
  *   ADJACENT    the neighbourhood                        each offset
- *   STENCIL     one point of a stencil                   that point; the batches are unrolled */
+ *   STENCIL     one point of a stencil                   that point; the batches are unrolled
+ *   NEXT_DOOR   the same, on a map of agents             whoever is at that point */
 
-enum { ABM__EVERYONE, ABM__RANKS, ABM__NEARBY, ABM__ADJACENT, ABM__STENCIL };
+enum { ABM__EVERYONE, ABM__RANKS, ABM__NEARBY, ABM__ADJACENT, ABM__STENCIL, ABM__NEXT_DOOR };
+
+/* Counts the one turn of a loop in ABM_EACH. On the CPU path it is a pointer, since gcc folds a
+ * number early, and then takes an `if` in the body for a loop of its own. It points to nothing on
+ * the stack: the end of such an object's life, under a condition, would stop vectorising. */
+// clang-format off
+#ifdef ABM_ON_DEVICE
+typedef int abm__once;
+#define ABM__ONCE 0
+#define ABM__WITH_ROOM(room, once) abm__hits room[1], *once = room; once < room + 1; once++
+#else
+typedef struct abm__hits *const *abm__once;
+ABM__UNUSED static struct abm__hits *const ABM__ONCE[1] = {0};
+#define ABM__WITH_ROOM(room, once) \
+    abm__hits room[1], *const *once = ABM__ONCE; once < ABM__ONCE + 1; once++
+#endif
+// clang-format on
 
 struct abm_list {
     abm_u64 id; /* this and the next four describe the present member */
@@ -3591,7 +3621,7 @@ struct abm_list {
     int is_busy;    /* the body has begun and not ended, so a `break` leaves this set */
     abm_u32 inside; /* a stencil's members. Its loop goes on after a `break`, but with none */
     const struct abm__hits *found;
-    const struct abm__hits *turn; /* counts the body's one turn: see ABM_EACH */
+    abm__once turn, point; /* of the body; and of the loop over a point's one candidate */
 };
 
 #ifdef ABM_ON_DEVICE
@@ -3641,7 +3671,7 @@ ABM__FN abm_u64 abm__present_around(const abm__source *map, abm_u32 place, abm_i
 #endif
 
 ABM__FN abm_list abm__list(abm_view view, int kind, abm_u32 begin, abm_u32 end) {
-    abm_list list = {0, 0, 0, 0, 0, view, kind, begin, end, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+    abm_list list = {0, 0, 0, 0, 0, view, kind, begin, end, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
     return list;
 }
 
@@ -3702,8 +3732,19 @@ ABM__FN abm_list abm_on3(abm_view agents, int dx, int dy, int dz) {
 
 ABM__FN abm_list abm_on(abm_view agents, int dx, int dy) { return abm_on3(agents, dx, dy, 0); }
 
+ABM__FN abm_list abm__stencil_list(abm_view view, int kind) {
+    abm_list list = abm__list(view, kind, 0, 0);
+    list.batches = view.self->points;
+    list.inside = view.self->inside;
+    return list;
+}
+
 ABM__FN abm_list abm_near(abm_view agents) {
     agents.self->asks->habits[ABM__SEARCHES] = 1;
+    if (agents.kind == ABM__NEAR && agents.is_canvassed) {
+        agents.source = agents.self->own;
+        return abm__stencil_list(agents, ABM__NEXT_DOOR);
+    }
     return abm__list(agents, abm__comes_from(agents, ABM__NEAR) ? ABM__NEARBY : ABM__RANKS, 0, 0);
 }
 
@@ -3712,13 +3753,10 @@ ABM__FN abm_list abm_neighbours(abm_view grid) {
     if (grid.kind == ABM__HERE) grid.self->asks->habits[ABM__LISTS_NEIGHBOURS] = 1;
     else grid.self->asks->habits[ABM__LOOKS_ASIDE] = 1;
 
-    if (grid.kind == ABM__HERE && grid.self->points) {
-        list.kind = ABM__STENCIL;
-        list.batches = grid.self->points;
-        list.inside = grid.self->inside;
-    } else if (abm__is_grid(grid)) {
-        list.end = (abm_u32)grid.source->shape.neighbours;
-    }
+    if (grid.kind == ABM__HERE && grid.role == ABM__PLACE && grid.self->points)
+        return abm__stencil_list(grid, ABM__STENCIL);
+
+    if (abm__is_grid(grid)) list.end = (abm_u32)grid.source->shape.neighbours;
     return list;
 }
 
@@ -3768,11 +3806,15 @@ ABM__FN void abm__visit_nearby(abm_list *list, abm__hits *hits) {
     abm__visit_rank(list, rank);
 }
 
-ABM__FN void abm__visit_offset(abm_list *list, int dx, int dy, int dz) {
+ABM__FN void abm__measure_offset(abm_list *list, int dx, int dy, int dz) {
     list->dx = (float)dx;
     list->dy = (float)dy;
     list->dz = (float)dz;
     list->d2 = (float)(dx * dx + dy * dy + dz * dz);
+}
+
+ABM__FN void abm__visit_offset(abm_list *list, int dx, int dy, int dz) {
+    abm__measure_offset(list, dx, dy, dz);
     list->id = abm__key_of_place(&list->view.source->shape, abm__offset(list->view, dx, dy, dz));
 }
 
@@ -3820,16 +3862,30 @@ ABM__FN void abm__visit_point(abm_list *list) {
     abm__visit_offset(list, stencil->dx[point], stencil->dy[point], stencil->dz[point]);
 }
 
+ABM__FN void abm__visit_door(abm_list *list) {
+    const abm__source *map = list->view.source;
+    const abm__stencil *stencil = list->view.self->stencil;
+    const int point = list->batch;
+
+    list->listed_at = list->view.self->column + stencil->slots[point];
+    const abm_u32 slot = abm__u32s(map->extra[ABM__ORDER])[list->listed_at];
+    list->is_member = ((list->inside & 1u << point) != 0) & (slot != (abm_u32)map->shape.nowhere);
+    list->slot = (int)slot;
+    list->id = abm__u64s(map->extra[ABM__IDS])[list->slot];
+    abm__measure_offset(list, stencil->dx[point], stencil->dy[point], stencil->dz[point]);
+}
+
 /* Describes the present candidate, and gives where to read it. */
 ABM__FN abm_i64 abm__visit(abm_list *list, abm__hits *hits) {
     list->is_member = 1;
-    list->turn = hits;
+    list->turn = ABM__ONCE;
 
     if (list->kind == ABM__EVERYONE) abm__visit_index(list);
     else if (list->kind == ABM__RANKS) abm__visit_rank(list, list->rank);
     else if (list->kind == ABM__NEARBY) abm__visit_nearby(list, hits);
     else if (list->kind == ABM__ADJACENT) abm__visit_adjacent(list);
-    else abm__visit_point(list);
+    else if (list->kind == ABM__STENCIL) abm__visit_point(list);
+    else abm__visit_door(list);
 
     if (ABM__IN_TURN(list->view) && list->kind <= ABM__RANKS)
         list->is_member = abm__slot_in_turn(list->view, list->id, list->slot) == list->slot;
@@ -3838,7 +3894,8 @@ ABM__FN abm_i64 abm__visit(abm_list *list, abm__hits *hits) {
 
 ABM__FN ABM_GLOBAL void *const *abm__columns_of(const abm_list *list) {
 #ifndef ABM_ON_DEVICE
-    if (list->kind == ABM__RANKS || list->kind == ABM__NEARBY) return list->view.source->listed;
+    if (list->kind == ABM__RANKS || list->kind == ABM__NEARBY || list->kind == ABM__NEXT_DOOR)
+        return list->view.source->listed;
 #endif
     return list->view.source->column;
 }
@@ -3859,7 +3916,8 @@ ABM__FN abm_list abm__open_list(abm_list list, abm__hits *hits ABM__UNUSED) {
 ABM__FN void abm__open_batch(abm_list *list, abm__hits *hits) {
     const abm__source *source = list->view.source;
     list->rank = list->begin;
-    list->left = list->kind == ABM__STENCIL ? 1 : list->end - list->begin;
+    list->left = list->end - list->begin;
+    list->point = ABM__ONCE;
     if (list->kind != ABM__NEARBY) return;
 
 #if defined(ABM_ON_DEVICE) && ABM__TAKES_TURNS
@@ -3894,6 +3952,10 @@ ABM__FN void abm__open_batch(abm_list *list, abm__hits *hits) {
 #endif
 }
 
+ABM__FN int abm__has_candidate(const abm_list *list) {
+    return list->kind >= ABM__STENCIL ? list->point < ABM__ONCE + 1 : list->left > 0;
+}
+
 ABM__FN void abm__next_candidate(abm_list *list) {
     abm_u64 left = list->left - 1;
 #ifndef ABM_ON_DEVICE
@@ -3901,29 +3963,28 @@ ABM__FN void abm__next_candidate(abm_list *list) {
 #endif
 
     list->rank++;
-    list->left = list->is_busy && list->kind != ABM__STENCIL ? 0 : left;
+    if (list->kind >= ABM__STENCIL) list->point++;
+    list->left = list->is_busy ? 0 : left;
 }
 
 ABM__FN void abm__next_batch(abm_list *list) {
     if (list->is_busy) list->inside = 0;
-    list->batch = list->is_busy && list->kind != ABM__STENCIL ? list->batches : list->batch + 1;
+    list->batch = list->is_busy && list->kind < ABM__STENCIL ? list->batches : list->batch + 1;
 }
 
 // clang-format off
 /* Runs the next statement for each candidate. The outermost loop only makes room for the hits. */
 #define ABM__WALK(at, list) \
-    ABM__UNROLL_SINGLE ABM__LOOP(abm__hits at##_room[1], *at##_hits = at##_room; \
-                                 at##_hits < at##_room + 1; at##_hits++) \
+    ABM__UNROLL_SINGLE ABM__LOOP(ABM__WITH_ROOM(at##_room, at##_once)) \
     ABM__UNROLL_POINTS ABM__LOOP(abm_list at = abm__open_list(list, at##_room); \
                                  at.batch < at.batches; abm__next_batch(&at)) \
-    ABM__LOOP(abm__open_batch(&at, at##_room); at.left > 0; abm__next_candidate(&at))
+    ABM__LOOP(abm__open_batch(&at, at##_room); abm__has_candidate(&at); abm__next_candidate(&at))
 
-/* The innermost loop declares the member, and turns once, or not at all. It counts with a pointer,
- * since gcc folds a number early, and then takes an `if` in the body for a loop of its own. */
+/* The innermost loop declares the member, and turns once, or not at all. */
 #define ABM_EACH(T, name, list) \
     ABM__WALK(name##_at, list) \
         ABM__LOOP(T name = T##__visit(&name##_at, name##_at_room); \
-                  name##_at.turn < name##_at_room + 1 && \
+                  name##_at.turn < ABM__ONCE + 1 && \
                   (name##_at.is_busy = name##_at.is_member) != 0; \
                   name##_at.turn++, name##_at.is_busy = 0, (void)name)
 // clang-format on
@@ -4707,7 +4768,7 @@ ABM__FN void abm__claim_in_turn(abm_view claims) {
 /* Follows the storing of `me`, for each clause that is a view. */
 ABM__FN void abm__close_view(const abm__self *self, const abm__source *table, abm__notes *notes,
                              int kind) {
-    const abm_view view = {table, self, notes, kind, 0, 0, 1, self->at.role, 0};
+    const abm_view view = {table, self, notes, kind, 0, 0, 1, 0, self->at.role, 0};
     const int claims = (self->asks->requests & (ABM__CLAIM | ABM__DIE)) == ABM__CLAIM;
 
     if (kind == ABM__ADDS && notes->taker != ABM__NO_TAKER)
@@ -5427,10 +5488,10 @@ typedef struct abm__clause {
 /* What a rule's compiler could prove of it. A bit is clear if that never happens. */
 typedef struct abm__traits {
     abm_u32 changes; /* a bit for each field */
-    abm_u32 habits;  /* a bit for each habit, and ABM__UNPROVEN */
+    abm_u32 habits;  /* a bit for each habit, and for each of those below */
 } abm__traits;
 
-enum { ABM__UNPROVEN = ABM__HABITS };
+enum { ABM__UNPROVEN = ABM__HABITS, ABM__CANVASSES };
 
 /* A grid's stencil, and for each coordinate a bit for each point that does not cross an edge. */
 typedef struct abm__neighbourhood {
@@ -5478,6 +5539,7 @@ typedef struct abm_rule {
     abm__loop loops[3];
     abm__place_loop place_loops[3];
     abm__loop alone; /* for one member at a time: a pair rule's, or that of turns */
+    abm__loop canvasses[3];
 } abm_rule;
 
 ABM_BEGIN
@@ -5778,7 +5840,8 @@ enum {
     ABM__PLACE_ROWS_IN_TWOS(name, T, clauses) \
     static inline int name##__may_read_around(void) { return ABM__MAY_READ_AROUND(T); } \
     ABM__CLONES_BY(ABM__PLACE_CLONE, name) \
-    ABM__DESCRIBE_RULE(name, ABM__PLACE_RULE, T, 0, 0, clauses, {0, 0, 0}, ABM__LOOPS(name), 0) \
+    ABM__DESCRIBE_RULE(name, ABM__PLACE_RULE, T, 0, 0, clauses, {0, 0, 0}, ABM__LOOPS(name), 0, \
+                       {0, 0, 0}) \
     ABM__PLACE_BODY(name, T, clauses)
 
 /* Agents that look around may be run in cell order, so that their neighbours are in the cache. */
@@ -5822,7 +5885,9 @@ enum {
                ABM__CALL_ON_LIST) \
     ABM__LIST_LOOP(name, kind, T, clauses) \
     ABM__CLONES(name) \
-    ABM__DESCRIBE_RULE(name, kind, T, 0, 0, clauses, ABM__LOOPS(name), {0, 0, 0}, 0) \
+    ABM__CANVASS(name, kind, T, clauses) \
+    ABM__DESCRIBE_RULE(name, kind, T, 0, 0, clauses, ABM__LOOPS(name), {0, 0, 0}, 0, \
+                       ABM__CANVASSES_OF(name)) \
     ABM__LIST_BODY(name, T, clauses)
 
 /* The way down on the CPU path: ABM_TASK(name, T) { ... } is plain C with `const T *arg` and
@@ -5839,6 +5904,129 @@ typedef struct abm_task {
     ABM__CLONES(name) \
     ABM__UNUSED static const abm_task name = {ABM__LOOPS(name)}; \
     static inline void name##__body(const T *arg, abm_i64 task ABM__UNUSED)
+// clang-format on
+
+/* == [1] rule vocabulary: canvassing on the CPU path =========================================== */
+/* Where a place holds one agent, a rule that searches its own kind can go from place to place. It
+ * reads charts, which are columns in the order of the places. So abm_near is a stencil, and the
+ * loop vectorises. A frame is a box of places, and abm__job.neighbourhood is their stencil. */
+
+enum {
+    ABM__LARGEST_CHARTED = 32, /* bytes of a type */
+    ABM__CANVASS_CLAUSES = 1 << ABM__HERE | 1 << ABM__NEAR | 1 << ABM__GRID | 1 << ABM__TABLE |
+                           1 << ABM__PARAMS | 1 << ABM__INPUT | 1 << ABM__WRITES | ABM__ASKING
+};
+
+ABM_BEGIN
+/* Most blocks have no requests, which a vector loop soon finds. */
+ABM__FN int abm__has_asks(const abm__block_asks *asks, int count, int kinds) {
+    int requests = 0;
+    for (int lane = 0; kinds & ABM__ASKING && lane < count; lane++)
+        requests |= asks->requests[lane];
+    return requests != 0;
+}
+
+ABM__FN void abm__stand_at_door(abm__self *self, abm_i64 place, const abm__neighbourhood *around,
+                                int points) {
+    self->column = place;
+    self->points = points;
+    self->stencil = &around->stencil;
+    self->inside = (1u << around->count) - 1;
+}
+ABM_END
+
+// clang-format off
+#if defined(ABM__CAN_PROVE) && !ABM__CHECKED
+/* As ABM__READ_BESIDE. All of the rule is under a condition, since a place may be empty. */
+#define ABM__READ_DOORS(T) \
+    ABM_UNROLL for (int abm__n = 0; abm__n < abm__points; abm__n++) { \
+        const abm_i64 abm__door = abm__place + abm__around.stencil.slots[abm__n]; \
+        const struct T abm__beside = T##__load_from(abm__own.listed, 0, abm__door); \
+        T##__mention(&abm__beside); \
+        abm__mention(ABM__IS_CONSTANT(abm__map[abm__door])); \
+    }
+
+#define ABM__CANVASS_ROWS(name, T, clauses) \
+    static inline void name##__doors(const abm__job *abm__any_job, const void *abm__area, \
+                                     abm_u32 abm__changes, int abm__points) { \
+        ABM__OPEN_LOOP(T, clauses, abm__any_job, abm__area) \
+        const abm_u32 abm__stored = abm__writes & abm__changes; \
+        const abm_u32 *const abm__map = abm__u32s(abm__own.extra[ABM__ORDER]); \
+        const abm__neighbourhood abm__around = *abm__of->neighbourhood; \
+        const int *const abm__size = abm__own.shape.size; \
+        T##__stage abm__stage; \
+        abm__block_asks abm__all_asked; \
+        for (abm_i64 abm__z = abm__now.low[2]; abm__z < abm__now.high[2]; abm__z++) \
+        for (abm_i64 abm__y = abm__now.low[1]; abm__y < abm__now.high[1]; abm__y++) \
+        for (abm_i64 abm__x = abm__now.low[0]; abm__x < abm__now.high[0]; abm__x += ABM__BLOCK) { \
+            const int abm__count = abm__lanes_left(abm__x, abm__now.high[0], ABM__BLOCK); \
+            const abm_i64 abm__first = abm__x + abm__size[0] * (abm__y + abm__size[1] * abm__z); \
+            ABM__RULE_LOOP for (abm_i64 abm__lane = 0; abm__lane < abm__count; abm__lane++) { \
+                const abm_i64 abm__place = abm__first + abm__lane; \
+                const int abm__slot = (int)abm__map[abm__place]; \
+                abm__asks abm__asked = abm__no_asks(); \
+                struct T abm__new = T##__load_from(abm__own.listed, 0, abm__place); \
+                abm__self abm__me = abm__row_self(&abm__own, &abm__now, &abm__asked, \
+                                                  T##__where(&abm__new), abm__slot, 1); \
+                abm__stand_at_door(&abm__me, abm__place, &abm__around, abm__points); \
+                T##__mention(&abm__new); \
+                ABM__READ_DOORS(T) \
+                if (abm__slot != (int)abm__own.shape.nowhere) { \
+                    ABM__CALL_ON_LIST(name, &abm__new, clauses) \
+                } \
+                T##__hold(&abm__stage, (int)abm__lane, &abm__new, abm__stored); \
+                abm__hold_asks(&abm__all_asked, (int)abm__lane, &abm__asked, abm__kinds); \
+            } \
+            T##__flush(&abm__stage, abm__out.column, 0, abm__first, 0, abm__count, abm__stored); \
+            if (abm__has_asks(&abm__all_asked, abm__count, abm__kinds)) \
+                abm__file_block(&abm__own, &abm__all_asked, 0, abm__map + abm__first, abm__count, \
+                                abm__kinds); \
+        } \
+    }
+
+#define ABM__KIND_A(more, f, k, n, T, a, b, r) | 1 << (k) more(ABM__KIND_B)
+#define ABM__KIND_B(more, f, k, n, T, a, b, r) | 1 << (k) more(ABM__KIND_A)
+#define ABM__SEEKS_OTHERS(k, spelling) || ((k) == ABM__NEAR && strcmp(spelling, abm__mine) != 0)
+#define ABM__OTHERS_A(more, f, k, n, T, a, b, r) ABM__SEEKS_OTHERS(k, #T) more(ABM__OTHERS_B)
+#define ABM__OTHERS_B(more, f, k, n, T, a, b, r) ABM__SEEKS_OTHERS(k, #T) more(ABM__OTHERS_A)
+
+/* The loops are long to compile, so a rule gets them only if it can use them, if its searches are
+ * not nested, and for one instruction set. The first test is one that a parser can settle. */
+#define ABM__CANVASS(name, kind, T, clauses) \
+    ABM__CANVASS_ROWS(name, T, clauses) \
+    ABM__CANVASS_TARGET ABM__FLAT \
+    static void name##__canvass(const void *abm__any_job, const void *abm__area) { \
+        enum { abm__kinds = 0 ABM__FOR(KIND, clauses) }; \
+        if ((int)(kind) == ABM__AGENT_RULE && abm__kinds & 1 << ABM__NEAR && \
+            !(abm__kinds & ~ABM__CANVASS_CLAUSES) && sizeof(struct T) <= ABM__LARGEST_CHARTED) { \
+            const abm__job *const abm__of = (const abm__job *)abm__any_job; \
+            const char *const abm__mine = #T; \
+            const struct T abm__nobody = T##__none(); \
+            const abm__traits abm__proven = name##__probe(); \
+            if (T##__where(&abm__nobody).role != ABM__WALKER || T##__longest_array() \
+                ABM__FOR(OTHERS, clauses)) return; \
+            if (!(abm__proven.habits >> ABM__SEARCHES & 1)) return; \
+            if (abm__of->traits) { \
+                abm__of->traits->changes = abm__proven.changes; \
+                abm__of->traits->habits = 1u << ABM__CANVASSES; \
+            } else if (T##__dims() == 1 || (T##__dims() == 2 && abm__of->neighbourhood->count <= 8)) \
+                name##__doors(abm__of, abm__area, abm__proven.changes, 8); \
+            else name##__doors(abm__of, abm__area, abm__proven.changes, \
+                               T##__dims() == 2 ? (int)ABM__NEARLY_ALL_POINTS : (int)ABM__POINTS); \
+        } \
+    }
+
+#if defined(ABM__HAS_CLONES) && !defined(ABM_ONLY_VECTOR)
+#define ABM__CANVASS_TARGET ABM__AVX2
+#define ABM__CANVASSES_OF(name) {0, name##__canvass, name##__canvass}
+#else
+#define ABM__CANVASS_TARGET ABM__FIRST_TARGET
+#define ABM__CANVASSES_OF(name) {name##__canvass, name##__canvass, name##__canvass}
+#endif
+#else
+#define ABM__CANVASS(name, kind, T, clauses)
+#define ABM__CANVASSES_OF(name) {0, 0, 0}
+#endif
 // clang-format on
 
 /* == [1] rule vocabulary: turns on the CPU path ================================================ */
@@ -5860,7 +6048,8 @@ typedef struct abm_task {
         } \
     } \
     ABM__DESCRIBE_RULE(name, kind, T, 0, 0, clauses, \
-                       {name##__turns, name##__turns, name##__turns}, {0, 0, 0}, name##__turns)
+                       {name##__turns, name##__turns, name##__turns}, {0, 0, 0}, name##__turns, \
+                       {0, 0, 0})
 
 #define ABM__PLACE_TURNS(name, T, clauses) \
     ABM__PLACE_BODY(name, T, clauses); \
@@ -6318,7 +6507,7 @@ enum { ABM__LARGEST_IN_LANES = 1024 };
         } \
     } \
     ABM__DESCRIBE_RULE(name, ABM__PAIR_RULE, T, &U##_type, &S##_type, clauses, ABM__LOOPS(name), \
-                       {0, 0, 0}, name##__alone) \
+                       {0, 0, 0}, name##__alone, {0, 0, 0}) \
     ABM__PAIR_BODY(name, T, U, S, clauses)
 // clang-format on
 
@@ -8861,61 +9050,62 @@ static const abm_source abm__vocabulary_files[] = {
      "e ABM__NO_TAKER 0xffffffffu\n\n\ntypedef struct abm__notes {\nint has_key;\nabm_u64 key;\nab"
      "m_i64 slot;\n\nabm_u32 taker;\nabm_u64 amount;\nstruct abm__postbag *postbag;\nstruct abm__t"
      "ray *tray;\n} abm__notes;\n\nstruct abm_view {\nconst abm__source *source;\nconst abm__self "
-     "*self;\nabm__notes *notes;\nint kind;\nint dims;\nint amounts;\n\n\n\nint is_in_turn, role;"
-     "\nconst void *around;\n};\n\n\n\n#ifdef ABM_ON_DEVICE\n#define ABM__IN_TURN(view) ABM__TAKES"
-     "_TURNS\n#else\n#define ABM__IN_TURN(view) (view).is_in_turn\n#endif\n\n#define ABM__IS_OWN_T"
-     "URN(view) (ABM__IN_TURN(view) && (view).kind == ABM__HERE)\n\nABM__FN abm_i64 abm__slot_in_t"
-     "urn(abm_view view, abm_u64 key, abm_i64 slot);\nABM__FN void abm__check_look(abm_view view, "
-     "abm__point place);\nABM__FN void abm__check_offset(abm_view view, int dx, int dy, int dz);\n"
-     "ABM__FN void abm__add_in_turn(abm_view adds, abm_u64 key, abm_i64 slot, abm_u64 word);\n\nAB"
-     "M__FN abm__asks abm__no_asks(void) {\nabm__asks none = {0, 0, 0, {0}, 0, 0};\nreturn none;\n"
-     "}\n\nABM__FN abm__notes abm__no_notes(void) {\nabm__notes none = {0, 0, 0, ABM__NO_TAKER, 0,"
-     " 0, 0};\nreturn none;\n}\n\n\nABM__FN abm_view abm__view(const abm__source *source, const ab"
-     "m__self *self) {\nabm_view here;\nhere.source = source;\nhere.self = self;\nhere.notes = 0;"
-     "\n\nhere.kind = ABM__HERE;\nhere.dims = 0;\nhere.amounts = 0;\n\nhere.is_in_turn = self->is_"
-     "in_turn;\nhere.role = self->at.role;\nhere.around = self->around;\nreturn here;\n}\n\n\nABM_"
-     "_FN abm_view abm__clause_view(const abm__source *source, const abm__self *self,\nabm__notes "
-     "*notes, int kind, int dims, int amounts) {\nabm_view view = abm__view(source, self);\nview.n"
-     "otes = notes;\nview.kind = kind;\nview.dims = dims;\nview.amounts = amounts;\nview.around = "
-     "0;\n\nnotes->has_key = 0;\nif (self->trial) return view;\n\nnotes->taker = ABM__NO_TAKER;\nn"
-     "otes->amount = 0;\nreturn view;\n}\n\nABM__FN abm__self abm__self_in(const abm__source *own,"
-     " const abm__frame *frame, abm__asks *asks,\nabm__point at, abm_i64 slot, abm_u64 id) {\n\nab"
-     "m__self self = {slot, slot, 0, 0, 0,\nid, frame->step, {frame->key[0], frame->key[1]}, id * "
-     "ABM__GOLDEN,\nat, own, asks, 0, 0, 0, 0, 0, 0, 0};\n\nreturn self;\n}\n\nABM__FN abm__self a"
-     "bm__row_self(const abm__source *own, const abm__frame *frame, abm__asks *asks,\nabm__point a"
-     "t, abm_i64 slot, int is_agent) {\nif (!is_agent) {\nat.role = ABM__ROW;\nreturn abm__self_in"
-     "(own, frame, asks, at, slot, (abm_u64)slot);\n}\n\nabm__self self =\nabm__self_in(own, frame"
-     ", asks, at, slot, abm__u64s(own->extra[ABM__IDS])[slot]);\nself.index += own->shape.first_in"
-     "dex;\nreturn self;\n}\n\n\nABM__FN int abm__unslab(int local_at, int first, int size) {\nint"
-     " at = local_at + first;\nreturn at + (size & -(at < 0)) - (size & -(at >= size));\n}\n\nABM_"
-     "_FN abm__self abm__place_self(const abm__source *own, const abm__frame *frame, abm__asks *as"
-     "ks,\nabm_i64 column, int row, int layer) {\nconst abm__shape *shape = &own->shape;\nint x = "
-     "(int)column + shape->first[0];\nint y = abm__unslab(row, shape->first[1], shape->size[1]);\n"
-     "int z = abm__unslab(layer, shape->first[2], shape->size[2]);\nabm__point at = {x, y, z, shap"
-     "e->dims, ABM__PLACE, (float)x, (float)y, (float)z};\n\nabm_i64 index = column + (shape->firs"
-     "t[0] + shape->words * (y + (abm_i64)shape->size[1] * z));\nabm_i64 slot = column + (shape->o"
-     "rigin + row * shape->pitch[1] + layer * shape->pitch[2]);\n\nabm__self self = abm__self_in(o"
-     "wn, frame, asks, at, slot, (abm_u64)index);\nself.index = index;\nself.column = column;\nsel"
-     "f.row = row;\nself.layer = layer;\nreturn self;\n}\n\n\nABM__FN abm_i64 abm__linked(const ab"
-     "m__source *source, const abm__self *self, int kind) {\nif (kind == ABM__PARENT) return abm__"
-     "u32s(source->extra[ABM__LINEAGE])[self->slot];\nreturn self->slot;\n}\n\nABM__FN abm_u64 abm"
-     "_id(abm_view here) { return here.self->id; }\nABM__FN abm_u64 abm_step(abm_view here) { retu"
-     "rn here.self->step; }\n\nABM__FN abm_i64 abm_index(abm_view here) {\nhere.self->asks->habits"
-     "[ABM__USES_INDEX] = 1;\nreturn here.self->index;\n}\n\nABM__FN void abm__note_far_look(abm_v"
-     "iew view) {\nif (view.kind != ABM__TABLE && view.kind != ABM__GROUP)\nview.self->asks->habit"
-     "s[ABM__LOOKS_FAR] = 1;\n}\n\nABM__FN int abm__is_far(int offset) { return (offset < -ABM__AS"
-     "IDE) | (offset > ABM__ASIDE); }\n\n\nABM__FN void abm__note_look(abm_view view, int dx, int "
-     "dy, int dz) {\nconst int dims = view.role == ABM__PLACE ? 0 : view.self->at.dims;\nconst int"
-     " along[3] = {dims <= 1 ? dx : 0, dims % 2 ? 0 : dy, dims % 3 ? 0 : dz};\n\nif (along[0] | al"
-     "ong[1] | along[2]) view.self->asks->habits[ABM__LOOKS_ASIDE] = 1;\nif (abm__is_far(along[0])"
-     " | abm__is_far(along[1]) | abm__is_far(along[2]))\nview.self->asks->habits[ABM__LOOKS_FURTHE"
-     "R] = 1;\nif (ABM__IN_TURN(view)) return;\nif (ABM__CHECKED) abm__check_offset(view, dx, dy, "
-     "dz);\n}\n\nABM__FN int abm_x(abm_view here) { return here.self->at.x; }\nABM__FN int abm_y(a"
-     "bm_view here) { return here.self->at.y; }\nABM__FN int abm_z(abm_view here) { return here.se"
-     "lf->at.z; }\n\nABM__FN int abm_bit_x(abm_view here, int bit) {\nreturn here.self->at.x + bit"
-     " * here.source->shape.words;\n}\n\n\nABM__FN int abm_size(abm_view view, int axis) {\nconst "
-     "abm__shape *shape = &view.source->shape;\nint x = shape->size[0], y = shape->size[1], z = sh"
-     "ape->size[2];\n\nif (axis == 0) return x;\nreturn axis == 1 ? y : z;\n}\n"},
+     "*self;\nabm__notes *notes;\nint kind;\nint dims;\nint amounts;\n\n\n\nint is_in_turn, is_can"
+     "vassed, role;\nconst void *around;\n};\n\n\n\n#ifdef ABM_ON_DEVICE\n#define ABM__IN_TURN(vie"
+     "w) ABM__TAKES_TURNS\n#else\n#define ABM__IN_TURN(view) (view).is_in_turn\n#endif\n\n#define "
+     "ABM__IS_OWN_TURN(view) (ABM__IN_TURN(view) && (view).kind == ABM__HERE)\n\nABM__FN abm_i64 a"
+     "bm__slot_in_turn(abm_view view, abm_u64 key, abm_i64 slot);\nABM__FN void abm__check_look(ab"
+     "m_view view, abm__point place);\nABM__FN void abm__check_offset(abm_view view, int dx, int d"
+     "y, int dz);\nABM__FN void abm__add_in_turn(abm_view adds, abm_u64 key, abm_i64 slot, abm_u64"
+     " word);\n\nABM__FN abm__asks abm__no_asks(void) {\nabm__asks none = {0, 0, 0, {0}, 0, 0};\nr"
+     "eturn none;\n}\n\nABM__FN abm__notes abm__no_notes(void) {\nabm__notes none = {0, 0, 0, ABM_"
+     "_NO_TAKER, 0, 0, 0};\nreturn none;\n}\n\n\nABM__FN abm_view abm__view(const abm__source *sou"
+     "rce, const abm__self *self) {\nabm_view here;\nhere.source = source;\nhere.self = self;\nher"
+     "e.notes = 0;\n\nhere.kind = ABM__HERE;\nhere.dims = 0;\nhere.amounts = 0;\n\nhere.is_in_turn"
+     " = self->is_in_turn;\nhere.is_canvassed = self->points > 0 && self->at.role == ABM__WALKER;"
+     "\nhere.role = self->at.role;\nhere.around = self->around;\nreturn here;\n}\n\n\nABM__FN abm_"
+     "view abm__clause_view(const abm__source *source, const abm__self *self,\nabm__notes *notes, "
+     "int kind, int dims, int amounts) {\nabm_view view = abm__view(source, self);\nview.notes = n"
+     "otes;\nview.kind = kind;\nview.dims = dims;\nview.amounts = amounts;\nview.around = 0;\n\nno"
+     "tes->has_key = 0;\nif (self->trial) return view;\n\nnotes->taker = ABM__NO_TAKER;\nnotes->am"
+     "ount = 0;\nreturn view;\n}\n\nABM__FN abm__self abm__self_in(const abm__source *own, const a"
+     "bm__frame *frame, abm__asks *asks,\nabm__point at, abm_i64 slot, abm_u64 id) {\n\nabm__self "
+     "self = {slot, slot, 0, 0, 0,\nid, frame->step, {frame->key[0], frame->key[1]}, id * ABM__GOL"
+     "DEN,\nat, own, asks, 0, 0, 0, 0, 0, 0, 0};\n\nreturn self;\n}\n\nABM__FN abm__self abm__row_"
+     "self(const abm__source *own, const abm__frame *frame, abm__asks *asks,\nabm__point at, abm_i"
+     "64 slot, int is_agent) {\nif (!is_agent) {\nat.role = ABM__ROW;\nreturn abm__self_in(own, fr"
+     "ame, asks, at, slot, (abm_u64)slot);\n}\n\nabm__self self =\nabm__self_in(own, frame, asks, "
+     "at, slot, abm__u64s(own->extra[ABM__IDS])[slot]);\nself.index += own->shape.first_index;\nre"
+     "turn self;\n}\n\n\nABM__FN int abm__unslab(int local_at, int first, int size) {\nint at = lo"
+     "cal_at + first;\nreturn at + (size & -(at < 0)) - (size & -(at >= size));\n}\n\nABM__FN abm_"
+     "_self abm__place_self(const abm__source *own, const abm__frame *frame, abm__asks *asks,\nabm"
+     "_i64 column, int row, int layer) {\nconst abm__shape *shape = &own->shape;\nint x = (int)col"
+     "umn + shape->first[0];\nint y = abm__unslab(row, shape->first[1], shape->size[1]);\nint z = "
+     "abm__unslab(layer, shape->first[2], shape->size[2]);\nabm__point at = {x, y, z, shape->dims,"
+     " ABM__PLACE, (float)x, (float)y, (float)z};\n\nabm_i64 index = column + (shape->first[0] + s"
+     "hape->words * (y + (abm_i64)shape->size[1] * z));\nabm_i64 slot = column + (shape->origin + "
+     "row * shape->pitch[1] + layer * shape->pitch[2]);\n\nabm__self self = abm__self_in(own, fram"
+     "e, asks, at, slot, (abm_u64)index);\nself.index = index;\nself.column = column;\nself.row = "
+     "row;\nself.layer = layer;\nreturn self;\n}\n\n\nABM__FN abm_i64 abm__linked(const abm__sourc"
+     "e *source, const abm__self *self, int kind) {\nif (kind == ABM__PARENT) return abm__u32s(sou"
+     "rce->extra[ABM__LINEAGE])[self->slot];\nreturn self->slot;\n}\n\nABM__FN abm_u64 abm_id(abm_"
+     "view here) { return here.self->id; }\nABM__FN abm_u64 abm_step(abm_view here) { return here."
+     "self->step; }\n\nABM__FN abm_i64 abm_index(abm_view here) {\nhere.self->asks->habits[ABM__US"
+     "ES_INDEX] = 1;\nreturn here.self->index;\n}\n\nABM__FN void abm__note_far_look(abm_view view"
+     ") {\nif (view.kind != ABM__TABLE && view.kind != ABM__GROUP)\nview.self->asks->habits[ABM__L"
+     "OOKS_FAR] = 1;\n}\n\nABM__FN int abm__is_far(int offset) { return (offset < -ABM__ASIDE) | ("
+     "offset > ABM__ASIDE); }\n\n\nABM__FN void abm__note_look(abm_view view, int dx, int dy, int "
+     "dz) {\nconst int dims = view.role == ABM__PLACE ? 0 : view.self->at.dims;\nconst int along[3"
+     "] = {dims <= 1 ? dx : 0, dims % 2 ? 0 : dy, dims % 3 ? 0 : dz};\n\nif (along[0] | along[1] |"
+     " along[2]) view.self->asks->habits[ABM__LOOKS_ASIDE] = 1;\nif (abm__is_far(along[0]) | abm__"
+     "is_far(along[1]) | abm__is_far(along[2]))\nview.self->asks->habits[ABM__LOOKS_FURTHER] = 1;"
+     "\nif (ABM__IN_TURN(view)) return;\nif (ABM__CHECKED) abm__check_offset(view, dx, dy, dz);\n}"
+     "\n\nABM__FN int abm_x(abm_view here) { return here.self->at.x; }\nABM__FN int abm_y(abm_view"
+     " here) { return here.self->at.y; }\nABM__FN int abm_z(abm_view here) { return here.self->at."
+     "z; }\n\nABM__FN int abm_bit_x(abm_view here, int bit) {\nreturn here.self->at.x + bit * here"
+     ".source->shape.words;\n}\n\n\nABM__FN int abm_size(abm_view view, int axis) {\nconst abm__sh"
+     "ape *shape = &view.source->shape;\nint x = shape->size[0], y = shape->size[1], z = shape->si"
+     "ze[2];\n\nif (axis == 0) return x;\nreturn axis == 1 ? y : z;\n}\n"},
     {"faults.cl",
      "\n\n\nenum {\nABM__BEYOND_REACH = 1,\nABM__LEFT_WORLD,\nABM__UNKNOWN_KEY,\nABM__OVERRUN,\nAB"
      "M__BAD_INDEX,\nABM__NAN,\nABM__UNLISTED,\nABM__OWN_KEY,\nABM__WRONG_TYPE,\nABM__WRONG_VIEW,"
@@ -9365,40 +9555,44 @@ static const abm_source abm__vocabulary_files[] = {
      "(least.dims > 2) box.z = abm__span_on_places(source, 2, least.z, most.z);\n}\nreturn box;\n}"
      "\n\nABM__FN int abm__span_cell(abm__span span, int k) {\nreturn k < span.head ? k : span.fro"
      "m + k - span.head;\n}\n\nABM__FN int abm__span_wraps(abm__span span, int is_head) {\nreturn "
-     "span.wraps & (is_head ? ABM__HEAD_WRAPS : ABM__REST_WRAPS);\n}\n\n\nABM__FN abm_u32 abm__ran"
-     "k_of(const abm__source *source, abm_u64 key) {\nABM_GLOBAL abm_u32 *starts = abm__u32s(sourc"
-     "e->extra[ABM__STARTS]);\nif (ABM__OFTEN(source->lookup.shift == 0)) return starts[key];\n\ns"
-     "tarts += key >> source->lookup.shift;\nreturn (abm_u32)abm__lower_bound(source->extra[ABM__K"
-     "EYS], starts[0], starts[1], key);\n}\n\n\nABM__FN int abm__runs_in(abm__box box) { return (b"
-     "ox.x.head ? 2 : 1) * box.y.count * box.z.count; }\n\nABM__FN abm__run abm__run_in(const abm_"
-     "_source *source, abm__box box, int k) {\nconst int is_head = box.x.head && !(k & 1);\nint ro"
-     "w = box.x.head ? k >> 1 : k;\nint layer = 0;\nif (box.z.count > 1) layer = row / box.y.count"
-     ";\nrow -= layer * box.y.count;\n\nconst int *cells = source->lookup.cells;\nabm_i64 first = "
-     "abm__span_cell(box.y, row) + (abm_i64)cells[1] * abm__span_cell(box.z, layer);\nfirst = firs"
-     "t * cells[0] + (is_head ? 0 : box.x.from);\nabm_i64 end = first + (is_head ? box.x.head : bo"
-     "x.x.count - box.x.head);\n\nabm__run run;\nrun.begin = abm__rank_of(source, (abm_u64)first);"
-     "\nrun.end = abm__rank_of(source, (abm_u64)end);\nrun.wraps = abm__span_wraps(box.x, is_head)"
-     " | abm__span_wraps(box.y, row < box.y.head) |\nabm__span_wraps(box.z, layer < box.z.head);\n"
-     "return run;\n}\n\n\ntypedef struct abm__search {\nabm__point me;\nabm_u32 skip;\nabm__limit "
-     "limit;\nabm__box box;\nabm__run run;\nint next_run, runs;\n} abm__search;\n\n\nABM__FN abm_i"
-     "64 abm__start_of_nearest(const abm__shape *others, int nearest, abm_i64 slot) {\nreturn othe"
-     "rs->stride + slot * nearest;\n}\n\n\nABM__FN void abm__start_search(abm__search *search, con"
-     "st abm__source *others, abm_i64 slot) {\nconst abm__run none = {0, 0, 0};\nsearch->skip = ot"
-     "hers->terms.is_own ? (abm_u32)slot : ~0u;\nsearch->limit = abm__limit_of(others, slot);\nsea"
-     "rch->box = abm__box_of(others, search->me, search->me);\nsearch->run = none;\nsearch->next_r"
-     "un = 0;\nsearch->runs = abm__runs_in(search->box);\nif (!others->terms.is_listed) return;\n"
-     "\nsearch->run.begin = (abm_u32)abm__start_of_nearest(&others->shape, others->terms.nearest, "
-     "slot);\nsearch->run.end = search->run.begin + (abm_u32)search->limit.ties;\nsearch->runs = 1"
-     ";\n}\n\nABM__FN void abm__open_run(abm__search *search, const abm__source *others) {\nif (!o"
-     "thers->terms.is_listed) search->run = abm__run_in(others, search->box, search->next_run);\ns"
-     "earch->next_run++;\n}\n\n\nABM__FN int abm__meet_candidate(abm__search *search, const abm__s"
-     "ource *others, abm_u32 rank,\nabm_pair *pair) {\nconst abm__point me = search->me;\nconst in"
-     "t is_listed = others->terms.is_listed;\nconst abm_u32 slot = abm__u32s(others->extra[ABM__OR"
-     "DER])[rank];\nconst abm__point other = abm__point_in(others, is_listed ? slot : rank, me.rol"
-     "e, me.dims);\n\n*pair = abm__pair(abm__torus_of(&others->shape), me, other, 1);\nif (is_list"
-     "ed) return 1;\nif (!(abm__apart(me.role, *pair) <= abm__sight(&others->lookup, me.role))) re"
-     "turn 0;\nreturn slot != search->skip &&\n(!others->terms.nearest || abm__admit(&search->limi"
-     "t, 1, pair->d2));\n}\n"},
+     "span.wraps & (is_head ? ABM__HEAD_WRAPS : ABM__REST_WRAPS);\n}\n\n\nenum { ABM__FEW_KEYS = 4"
+     " };\n\n\nABM__FN abm_u32 abm__rank_of(const abm__source *source, abm_u64 key) {\nABM_GLOBAL "
+     "abm_u32 *starts = abm__u32s(source->extra[ABM__STARTS]);\nif (ABM__OFTEN(source->lookup.shif"
+     "t == 0)) return starts[key];\n\nstarts += key >> source->lookup.shift;\nconst abm_u32 first "
+     "= starts[0], count = starts[1] - first;\nif (!ABM__OFTEN(count <= ABM__FEW_KEYS))\nreturn (a"
+     "bm_u32)abm__lower_bound(source->extra[ABM__KEYS], first, first + count, key);\n\nABM_GLOBAL "
+     "const abm_u64 *keys = abm__u64s(source->extra[ABM__KEYS]) + first;\nreturn first + ((count >"
+     " 0) & (keys[0] < key)) + ((count > 1) & (keys[1] < key)) +\n((count > 2) & (keys[2] < key)) "
+     "+ ((count > 3) & (keys[3] < key));\n}\n\n\nABM__FN int abm__runs_in(abm__box box) { return ("
+     "box.x.head ? 2 : 1) * box.y.count * box.z.count; }\n\nABM__FN abm__run abm__run_in(const abm"
+     "__source *source, abm__box box, int k) {\nconst int is_head = box.x.head && !(k & 1);\nint r"
+     "ow = box.x.head ? k >> 1 : k;\nint layer = 0;\nif (box.z.count > 1) layer = row / box.y.coun"
+     "t;\nrow -= layer * box.y.count;\n\nconst int *cells = source->lookup.cells;\nabm_i64 first ="
+     " abm__span_cell(box.y, row) + (abm_i64)cells[1] * abm__span_cell(box.z, layer);\nfirst = fir"
+     "st * cells[0] + (is_head ? 0 : box.x.from);\nabm_i64 end = first + (is_head ? box.x.head : b"
+     "ox.x.count - box.x.head);\n\nabm__run run;\nrun.begin = abm__rank_of(source, (abm_u64)first)"
+     ";\nrun.end = abm__rank_of(source, (abm_u64)end);\nrun.wraps = abm__span_wraps(box.x, is_head"
+     ") | abm__span_wraps(box.y, row < box.y.head) |\nabm__span_wraps(box.z, layer < box.z.head);"
+     "\nreturn run;\n}\n\n\ntypedef struct abm__search {\nabm__point me;\nabm_u32 skip;\nabm__limi"
+     "t limit;\nabm__box box;\nabm__run run;\nint next_run, runs;\n} abm__search;\n\n\nABM__FN abm"
+     "_i64 abm__start_of_nearest(const abm__shape *others, int nearest, abm_i64 slot) {\nreturn ot"
+     "hers->stride + slot * nearest;\n}\n\n\nABM__FN void abm__start_search(abm__search *search, c"
+     "onst abm__source *others, abm_i64 slot) {\nconst abm__run none = {0, 0, 0};\nsearch->skip = "
+     "others->terms.is_own ? (abm_u32)slot : ~0u;\nsearch->limit = abm__limit_of(others, slot);\ns"
+     "earch->box = abm__box_of(others, search->me, search->me);\nsearch->run = none;\nsearch->next"
+     "_run = 0;\nsearch->runs = abm__runs_in(search->box);\nif (!others->terms.is_listed) return;"
+     "\n\nsearch->run.begin = (abm_u32)abm__start_of_nearest(&others->shape, others->terms.nearest"
+     ", slot);\nsearch->run.end = search->run.begin + (abm_u32)search->limit.ties;\nsearch->runs ="
+     " 1;\n}\n\nABM__FN void abm__open_run(abm__search *search, const abm__source *others) {\nif ("
+     "!others->terms.is_listed) search->run = abm__run_in(others, search->box, search->next_run);"
+     "\nsearch->next_run++;\n}\n\n\nABM__FN int abm__meet_candidate(abm__search *search, const abm"
+     "__source *others, abm_u32 rank,\nabm_pair *pair) {\nconst abm__point me = search->me;\nconst"
+     " int is_listed = others->terms.is_listed;\nconst abm_u32 slot = abm__u32s(others->extra[ABM_"
+     "_ORDER])[rank];\nconst abm__point other = abm__point_in(others, is_listed ? slot : rank, me."
+     "role, me.dims);\n\n*pair = abm__pair(abm__torus_of(&others->shape), me, other, 1);\nif (is_l"
+     "isted) return 1;\nif (!(abm__apart(me.role, *pair) <= abm__sight(&others->lookup, me.role)))"
+     " return 0;\nreturn slot != search->skip &&\n(!others->terms.nearest || abm__admit(&search->l"
+     "imit, 1, pair->d2));\n}\n"},
     {"turns.cl",
      "\n\n\n\n\n#define ABM__NO_SLOT 0xffffffffu\n\n\nenum {\nABM__HEADS = ABM__STARTS,\nABM__NEXT"
      "S = ABM__KEYS,\nABM__OCCUPANCY = ABM__LINEAGE\n};\n\n\ntypedef struct abm__actor {\nabm_u32 "
@@ -9501,148 +9695,166 @@ static const abm_source abm__vocabulary_files[] = {
      "reak;\n\nslot = *abm__head_of(others, trail->cell);\n}\n\ntrail->slot = slot;\nreturn slot !"
      "= ABM__NO_SLOT;\n}\n"},
     {"lists.cl",
-     "\n\n\n\n\n\n\n\n\n\n\n\nenum { ABM__EVERYONE, ABM__RANKS, ABM__NEARBY, ABM__ADJACENT, ABM__S"
-     "TENCIL };\n\nstruct abm_list {\nabm_u64 id;\nfloat dx, dy, dz, d2;\n\nabm_view view;\nint ki"
-     "nd;\nabm_u32 begin, end;\n\nint batch, batches;\nabm_u32 rank;\nabm_u64 left;\n\nabm_i64 slo"
-     "t;\nabm_i64 listed_at;\nint is_member;\nint is_busy;\nabm_u32 inside;\nconst struct abm__hit"
-     "s *found;\nconst struct abm__hits *turn;\n};\n\n#ifdef ABM_ON_DEVICE\ntypedef struct abm__hi"
-     "ts {\nabm__search search;\nabm__trail trail;\n} abm__hits;\n#else\nenum { ABM__HITS = 64, AB"
-     "M__HITS_ROOM = ABM__HITS + ABM__LANES };\n\n\ntypedef struct abm__hits {\nfloat dx[ABM__HITS"
-     "_ROOM], dy[ABM__HITS_ROOM], dz[ABM__HITS_ROOM], d2[ABM__HITS_ROOM];\nabm_u32 rank[ABM__HITS_"
-     "ROOM];\nabm_u64 members;\nint has_more;\n\nabm__search search;\nabm_i64 slot;\nabm__trail tr"
-     "ail;\n\nint row_length, length;\n} abm__hits;\n\n\n\nABM__FN abm_u64 abm__present_around(con"
-     "st abm__source *map, abm_u32 place, abm_i64 slot) {\nconst abm__hits *pattern = map->pattern"
-     ";\nconst abm_u64 in_row = ((abm_u64)1 << pattern->row_length) - 1;\nconst abm_u32 later =\nm"
-     "ap->terms.is_own ? abm__u32s(map->extra[ABM__KEYS])[slot + ABM__LANES] : place;\nabm_u64 pre"
-     "sent = 0;\n\nABM__ROLLED\nfor (int at = 0; at < pattern->length; at += pattern->row_length) "
-     "{\nconst abm_u32 first = place + pattern->rank[at];\nabm_u64 word;\n\nif (!map->terms.is_ran"
-     "ked)\nABM__PREFETCH_TO_READ(abm__u32s(map->extra[ABM__ORDER]) +\n(int)(later + pattern->rank"
-     "[at + 1]));\nmemcpy(&word, abm__u8s(map->extra[ABM__STARTS]) + first / 8, sizeof word);\npre"
-     "sent |= (word >> first % 8 & in_row) << at;\n}\nreturn present & pattern->members;\n}\n#endi"
-     "f\n\nABM__FN abm_list abm__list(abm_view view, int kind, abm_u32 begin, abm_u32 end) {\nabm_"
-     "list list = {0, 0, 0, 0, 0, view, kind, begin, end, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0};\nretur"
-     "n list;\n}\n\n\n\n\nABM__FN abm_list abm__chain_of(abm_view agents, abm_u64 place, int is_in"
-     "dexed) {\nabm_list list = abm__list(agents, ABM__NEARBY, 0, (abm_u32)place + 1);\nlist.batch"
-     "es = is_indexed && place <= agents.source->lookup.span;\n\nabm__look_far(agents);\nif (ABM__"
-     "CHECKED && list.batches)\nabm__check_look(agents, abm__point_of_place(agents.source, (abm_u3"
-     "2)place));\nreturn list;\n}\n\nABM__FN abm_list abm__members(abm_view view, abm_u64 key, int"
-     " is_indexed) {\nconst abm__source *source = view.source;\nabm_list list = abm__list(view, AB"
-     "M__RANKS, 0, 0);\nif (ABM__IN_TURN(view) && view.kind == ABM__NEAR) return abm__chain_of(vie"
-     "w, key, is_indexed);\nif (!is_indexed || !ABM__OFTEN(key <= source->lookup.span)) return lis"
-     "t;\n\nif (view.kind == ABM__NEAR && source->lookup.is_map) {\nlist.begin = (abm_u32)key;\nli"
-     "st.end =\nlist.begin + (abm__u32s(source->extra[ABM__ORDER])[key] != source->shape.nowhere);"
-     "\nreturn list;\n}\n\nlist.begin = abm__rank_of(source, key);\nlist.end = (abm_u32)source->sh"
-     "ape.count;\nif (ABM__OFTEN(key < source->lookup.span)) list.end = abm__rank_of(source, key +"
-     " 1);\nreturn list;\n}\n\nABM__FN abm_list abm_all(abm_view view) {\nabm_list list = abm__lis"
-     "t(view, ABM__EVERYONE, 0, 0);\nif (ABM__IN_TURN(view)) abm__look_everywhere(view);\nabm__not"
-     "e_far_look(view);\nif (abm__check(view, view.kind != ABM__HERE, ABM__OWN_KEY, 0) && abm__is_"
-     "whole(view))\nlist.end = (abm_u32)view.source->shape.count;\nreturn list;\n}\n\n\nABM__FN ab"
-     "m_list abm_group(abm_view group, abm_u64 value) {\nint is_indexed = group.kind == ABM__NEAR "
-     "|| abm__comes_from(group, ABM__GROUP);\nabm__note_far_look(group);\nreturn abm__members(grou"
-     "p, value - group.source->lookup.least, is_indexed);\n}\n\nABM__FN abm_list abm_on3(abm_view "
-     "agents, int dx, int dy, int dz) {\nabm_u64 place = abm__key_of_place(&agents.source->shape, "
-     "abm__offset(agents, dx, dy, dz));\nint is_indexed = abm__comes_from(agents, ABM__NEAR);\nabm"
-     "__note_look(agents, dx, dy, dz);\nreturn abm__members(agents, place, is_indexed && agents.ro"
-     "le != ABM__FLOATER);\n}\n\nABM__FN abm_list abm_on(abm_view agents, int dx, int dy) { return"
-     " abm_on3(agents, dx, dy, 0); }\n\nABM__FN abm_list abm_near(abm_view agents) {\nagents.self-"
-     ">asks->habits[ABM__SEARCHES] = 1;\nreturn abm__list(agents, abm__comes_from(agents, ABM__NEA"
-     "R) ? ABM__NEARBY : ABM__RANKS, 0, 0);\n}\n\nABM__FN abm_list abm_neighbours(abm_view grid) {"
-     "\nabm_list list = abm__list(grid, ABM__ADJACENT, 0, 0);\nif (grid.kind == ABM__HERE) grid.se"
-     "lf->asks->habits[ABM__LISTS_NEIGHBOURS] = 1;\nelse grid.self->asks->habits[ABM__LOOKS_ASIDE]"
-     " = 1;\n\nif (grid.kind == ABM__HERE && grid.self->points) {\nlist.kind = ABM__STENCIL;\nlist"
-     ".batches = grid.self->points;\nlist.inside = grid.self->inside;\n} else if (abm__is_grid(gri"
-     "d)) {\nlist.end = (abm_u32)grid.source->shape.neighbours;\n}\nreturn list;\n}\n\n\n\n\nABM__"
-     "FN void abm__visit_index(abm_list *list) {\nconst abm__source *source = list->view.source;\n"
-     "\nlist->slot = list->listed_at = abm__slot_of_index(source, list->rank);\nlist->id = list->r"
-     "ank;\nif (source->shape.role >= ABM__WALKER)\nlist->id = abm__u64s(source->extra[ABM__IDS])["
-     "list->rank];\n}\n\nABM__FN void abm__visit_rank(abm_list *list, abm_u32 rank) {\nconst abm__"
-     "source *source = list->view.source;\n\n\nlist->listed_at = rank;\nif (list->view.kind == ABM"
-     "__LINKS || !source->terms.is_ranked)\nlist->listed_at = abm__u32s(source->extra[ABM__ORDER])"
-     "[rank];\nlist->slot = abm__u32s(source->extra[ABM__ORDER])[rank];\nlist->id = (abm_u64)list-"
-     ">slot;\nif (source->shape.role != ABM__ROW) list->id = abm__u64s(source->extra[ABM__IDS])[li"
-     "st->slot];\n}\n\nABM__FN void abm__visit_nearby(abm_list *list, abm__hits *hits) {\n#if defi"
-     "ned(ABM_ON_DEVICE) && ABM__TAKES_TURNS\nconst abm_u32 rank = hits->trail.slot;\nconst abm_pa"
-     "ir pair = hits->trail.pair;\n#elif defined(ABM_ON_DEVICE)\nconst abm_u32 rank = list->rank;"
-     "\nabm_pair pair;\nlist->is_member = abm__meet_candidate(&hits->search, list->view.source, ra"
-     "nk, &pair);\n#else\nconst int hit = abm__lowest_bit(list->left), on_places = list->view.role"
-     " != ABM__FLOATER;\nconst abm__hits *found = on_places ? list->found : hits;\nconst abm_u32 r"
-     "ank = found->rank[hit] + list->begin;\nconst abm_pair pair = {0, found->dx[hit], found->dy[h"
-     "it], found->dz[hit], found->d2[hit]};\n#endif\n\nlist->dx = pair.dx;\nlist->dy = pair.dy;\nl"
-     "ist->dz = pair.dz;\nlist->d2 = pair.d2;\nabm__visit_rank(list, rank);\n}\n\nABM__FN void abm"
-     "__visit_offset(abm_list *list, int dx, int dy, int dz) {\nlist->dx = (float)dx;\nlist->dy = "
-     "(float)dy;\nlist->dz = (float)dz;\nlist->d2 = (float)(dx * dx + dy * dy + dz * dz);\nlist->i"
-     "d = abm__key_of_place(&list->view.source->shape, abm__offset(list->view, dx, dy, dz));\n}\n"
-     "\nABM__FN int abm__stays_in(const abm__shape *shape, int axis, int at) {\nreturn (shape->edg"
-     "e[axis] == ABM_WRAP) | ((abm_u32)at < (abm_u32)shape->size[axis]);\n}\n\nABM__FN void abm__v"
-     "isit_adjacent(abm_list *list) {\nconst abm__shape *shape = &list->view.source->shape;\nABM_G"
-     "LOBAL const int *offset = abm__ints(list->view.source->extra[ABM__OFFSETS]);\noffset += 3 * "
-     "(abm_i64)list->rank;\n\nconst int dx = offset[0], dy = offset[1], dz = offset[2];\nconst abm"
-     "__point at = abm__standing(list->view);\nabm__visit_offset(list, dx, dy, dz);\n\nconst int r"
-     "each = abm_imax(shape->reach, 1);\nconst int is_known = ABM__IS_OWN_TURN(list->view) && at.r"
-     "ole == ABM__PLACE;\nconst int is_inland = is_known ? list->view.self->is_inland : abm__is_in"
-     "land(shape, at, reach);\nif (!is_inland) {\nconst abm__point mine = is_known ? at : abm__off"
-     "set(list->view, 0, 0, 0);\nlist->is_member = abm__stays_in(shape, 0, mine.x + dx) &\nabm__st"
-     "ays_in(shape, 1, mine.y + dy) &\nabm__stays_in(shape, 2, mine.z + dz);\n}\n\n\nif (!list->is"
-     "_member) list->slot = shape->nowhere;\nelse if (at.role == ABM__PLACE) list->slot = abm__slo"
-     "t_at(list->view, dx, dy, dz);\nelse if (!is_inland)\nlist->slot = abm__slot_of_place(shape, "
-     "abm__offset(list->view, dx, dy, dz));\nelse\nlist->slot = (abm_i64)abm__slot_of_place(shape,"
-     " at) + dx + dy * shape->pitch[1] +\ndz * shape->pitch[2];\nlist->listed_at = list->slot;\n}"
-     "\n\nABM__FN void abm__visit_point(abm_list *list) {\nconst abm__self *self = list->view.self"
-     ";\nconst abm__stencil *stencil = self->stencil;\nconst int point = list->batch;\n\nlist->is_"
-     "member = (list->inside & 1u << point) != 0;\nlist->slot = list->listed_at = self->slot + ste"
-     "ncil->slots[point];\nabm__visit_offset(list, stencil->dx[point], stencil->dy[point], stencil"
-     "->dz[point]);\n}\n\n\nABM__FN abm_i64 abm__visit(abm_list *list, abm__hits *hits) {\nlist->i"
-     "s_member = 1;\nlist->turn = hits;\n\nif (list->kind == ABM__EVERYONE) abm__visit_index(list)"
-     ";\nelse if (list->kind == ABM__RANKS) abm__visit_rank(list, list->rank);\nelse if (list->kin"
-     "d == ABM__NEARBY) abm__visit_nearby(list, hits);\nelse if (list->kind == ABM__ADJACENT) abm_"
-     "_visit_adjacent(list);\nelse abm__visit_point(list);\n\nif (ABM__IN_TURN(list->view) && list"
-     "->kind <= ABM__RANKS)\nlist->is_member = abm__slot_in_turn(list->view, list->id, list->slot)"
-     " == list->slot;\nreturn list->listed_at;\n}\n\nABM__FN ABM_GLOBAL void *const *abm__columns_"
-     "of(const abm_list *list) {\n#ifndef ABM_ON_DEVICE\nif (list->kind == ABM__RANKS || list->kin"
-     "d == ABM__NEARBY) return list->view.source->listed;\n#endif\nreturn list->view.source->colum"
-     "n;\n}\n\n\n\nABM__FN abm_list abm__open_list(abm_list list, abm__hits *hits ABM__UNUSED) {\n"
-     "#if defined(ABM_ON_DEVICE) && !ABM__TAKES_TURNS\nif (list.kind != ABM__NEARBY) return list;"
-     "\n\nhits->search.me = list.view.self->at;\nabm__start_search(&hits->search, list.view.source"
-     ", list.view.self->slot);\nlist.batches = hits->search.runs;\n#endif\nreturn list;\n}\n\nABM_"
-     "_FN void abm__open_batch(abm_list *list, abm__hits *hits) {\nconst abm__source *source = lis"
-     "t->view.source;\nlist->rank = list->begin;\nlist->left = list->kind == ABM__STENCIL ? 1 : li"
-     "st->end - list->begin;\nif (list->kind != ABM__NEARBY) return;\n\n#if defined(ABM_ON_DEVICE)"
-     " && ABM__TAKES_TURNS\nconst abm__self *self = list->view.self;\nif (list->batch == 0) abm__s"
-     "tart_trail(source, &hits->trail, self->at, self->slot, list->end);\n\nlist->left = abm__foll"
-     "ow_trail(source, &hits->trail);\nlist->batches += (int)list->left;\n#elif defined(ABM_ON_DEV"
-     "ICE)\nabm__open_run(&hits->search, source);\nlist->rank = hits->search.run.begin;\nlist->lef"
-     "t = hits->search.run.end - hits->search.run.begin;\n#else\nconst abm__point me = list->view."
-     "self->at;\nif (me.role != ABM__FLOATER && source->pattern &&\nabm__is_inland(&source->shape,"
-     " me, (int)source->lookup.radius)) {\nlist->found = source->pattern;\nlist->begin = (abm_u32)"
-     "abm__key_of_place(&source->shape, me);\nlist->left = abm__present_around(source, list->begin"
-     ", list->view.self->slot);\nreturn;\n}\n\nif (list->batch == 0) {\nhits->search.me = me;\nhit"
-     "s->slot = list->view.self->slot;\nif (ABM__IN_TURN(list->view)) hits->trail.place = list->en"
-     "d;\n}\nsource->search(source->original, hits);\nlist->found = hits;\nlist->left = hits->memb"
-     "ers;\nlist->batches += hits->has_more;\n#endif\n}\n\nABM__FN void abm__next_candidate(abm_li"
-     "st *list) {\nabm_u64 left = list->left - 1;\n#ifndef ABM_ON_DEVICE\nif (list->kind == ABM__N"
-     "EARBY) left &= list->left;\n#endif\n\nlist->rank++;\nlist->left = list->is_busy && list->kin"
-     "d != ABM__STENCIL ? 0 : left;\n}\n\nABM__FN void abm__next_batch(abm_list *list) {\nif (list"
-     "->is_busy) list->inside = 0;\nlist->batch = list->is_busy && list->kind != ABM__STENCIL ? li"
-     "st->batches : list->batch + 1;\n}\n\n\n\n#define ABM__WALK(at, list) \\\nABM__UNROLL_SINGLE "
-     "ABM__LOOP(abm__hits at##_room[1], *at##_hits = at##_room; \\\nat##_hits < at##_room + 1; at#"
-     "#_hits++) \\\nABM__UNROLL_POINTS ABM__LOOP(abm_list at = abm__open_list(list, at##_room); \\"
-     "\nat.batch < at.batches; abm__next_batch(&at)) \\\nABM__LOOP(abm__open_batch(&at, at##_room)"
-     "; at.left > 0; abm__next_candidate(&at))\n\n\n\n#define ABM_EACH(T, name, list) \\\nABM__WAL"
+     "\n\n\n\n\n\n\n\n\n\n\n\n\nenum { ABM__EVERYONE, ABM__RANKS, ABM__NEARBY, ABM__ADJACENT, ABM_"
+     "_STENCIL, ABM__NEXT_DOOR };\n\n\n\n\n\n#ifdef ABM_ON_DEVICE\ntypedef int abm__once;\n#define"
+     " ABM__ONCE 0\n#define ABM__WITH_ROOM(room, once) abm__hits room[1], *once = room; once < roo"
+     "m + 1; once++\n#else\ntypedef struct abm__hits *const *abm__once;\nABM__UNUSED static struct"
+     " abm__hits *const ABM__ONCE[1] = {0};\n#define ABM__WITH_ROOM(room, once) \\\nabm__hits room"
+     "[1], *const *once = ABM__ONCE; once < ABM__ONCE + 1; once++\n#endif\n\n\nstruct abm_list {\n"
+     "abm_u64 id;\nfloat dx, dy, dz, d2;\n\nabm_view view;\nint kind;\nabm_u32 begin, end;\n\nint "
+     "batch, batches;\nabm_u32 rank;\nabm_u64 left;\n\nabm_i64 slot;\nabm_i64 listed_at;\nint is_m"
+     "ember;\nint is_busy;\nabm_u32 inside;\nconst struct abm__hits *found;\nabm__once turn, point"
+     ";\n};\n\n#ifdef ABM_ON_DEVICE\ntypedef struct abm__hits {\nabm__search search;\nabm__trail t"
+     "rail;\n} abm__hits;\n#else\nenum { ABM__HITS = 64, ABM__HITS_ROOM = ABM__HITS + ABM__LANES }"
+     ";\n\n\ntypedef struct abm__hits {\nfloat dx[ABM__HITS_ROOM], dy[ABM__HITS_ROOM], dz[ABM__HIT"
+     "S_ROOM], d2[ABM__HITS_ROOM];\nabm_u32 rank[ABM__HITS_ROOM];\nabm_u64 members;\nint has_more;"
+     "\n\nabm__search search;\nabm_i64 slot;\nabm__trail trail;\n\nint row_length, length;\n} abm_"
+     "_hits;\n\n\n\nABM__FN abm_u64 abm__present_around(const abm__source *map, abm_u32 place, abm"
+     "_i64 slot) {\nconst abm__hits *pattern = map->pattern;\nconst abm_u64 in_row = ((abm_u64)1 <"
+     "< pattern->row_length) - 1;\nconst abm_u32 later =\nmap->terms.is_own ? abm__u32s(map->extra"
+     "[ABM__KEYS])[slot + ABM__LANES] : place;\nabm_u64 present = 0;\n\nABM__ROLLED\nfor (int at ="
+     " 0; at < pattern->length; at += pattern->row_length) {\nconst abm_u32 first = place + patter"
+     "n->rank[at];\nabm_u64 word;\n\nif (!map->terms.is_ranked)\nABM__PREFETCH_TO_READ(abm__u32s(m"
+     "ap->extra[ABM__ORDER]) +\n(int)(later + pattern->rank[at + 1]));\nmemcpy(&word, abm__u8s(map"
+     "->extra[ABM__STARTS]) + first / 8, sizeof word);\npresent |= (word >> first % 8 & in_row) <<"
+     " at;\n}\nreturn present & pattern->members;\n}\n#endif\n\nABM__FN abm_list abm__list(abm_vie"
+     "w view, int kind, abm_u32 begin, abm_u32 end) {\nabm_list list = {0, 0, 0, 0, 0, view, kind,"
+     " begin, end, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};\nreturn list;\n}\n\n\n\n\nABM__FN abm_list"
+     " abm__chain_of(abm_view agents, abm_u64 place, int is_indexed) {\nabm_list list = abm__list("
+     "agents, ABM__NEARBY, 0, (abm_u32)place + 1);\nlist.batches = is_indexed && place <= agents.s"
+     "ource->lookup.span;\n\nabm__look_far(agents);\nif (ABM__CHECKED && list.batches)\nabm__check"
+     "_look(agents, abm__point_of_place(agents.source, (abm_u32)place));\nreturn list;\n}\n\nABM__"
+     "FN abm_list abm__members(abm_view view, abm_u64 key, int is_indexed) {\nconst abm__source *s"
+     "ource = view.source;\nabm_list list = abm__list(view, ABM__RANKS, 0, 0);\nif (ABM__IN_TURN(v"
+     "iew) && view.kind == ABM__NEAR) return abm__chain_of(view, key, is_indexed);\nif (!is_indexe"
+     "d || !ABM__OFTEN(key <= source->lookup.span)) return list;\n\nif (view.kind == ABM__NEAR && "
+     "source->lookup.is_map) {\nlist.begin = (abm_u32)key;\nlist.end =\nlist.begin + (abm__u32s(so"
+     "urce->extra[ABM__ORDER])[key] != source->shape.nowhere);\nreturn list;\n}\n\nlist.begin = ab"
+     "m__rank_of(source, key);\nlist.end = (abm_u32)source->shape.count;\nif (ABM__OFTEN(key < sou"
+     "rce->lookup.span)) list.end = abm__rank_of(source, key + 1);\nreturn list;\n}\n\nABM__FN abm"
+     "_list abm_all(abm_view view) {\nabm_list list = abm__list(view, ABM__EVERYONE, 0, 0);\nif (A"
+     "BM__IN_TURN(view)) abm__look_everywhere(view);\nabm__note_far_look(view);\nif (abm__check(vi"
+     "ew, view.kind != ABM__HERE, ABM__OWN_KEY, 0) && abm__is_whole(view))\nlist.end = (abm_u32)vi"
+     "ew.source->shape.count;\nreturn list;\n}\n\n\nABM__FN abm_list abm_group(abm_view group, abm"
+     "_u64 value) {\nint is_indexed = group.kind == ABM__NEAR || abm__comes_from(group, ABM__GROUP"
+     ");\nabm__note_far_look(group);\nreturn abm__members(group, value - group.source->lookup.leas"
+     "t, is_indexed);\n}\n\nABM__FN abm_list abm_on3(abm_view agents, int dx, int dy, int dz) {\na"
+     "bm_u64 place = abm__key_of_place(&agents.source->shape, abm__offset(agents, dx, dy, dz));\ni"
+     "nt is_indexed = abm__comes_from(agents, ABM__NEAR);\nabm__note_look(agents, dx, dy, dz);\nre"
+     "turn abm__members(agents, place, is_indexed && agents.role != ABM__FLOATER);\n}\n\nABM__FN a"
+     "bm_list abm_on(abm_view agents, int dx, int dy) { return abm_on3(agents, dx, dy, 0); }\n\nAB"
+     "M__FN abm_list abm__stencil_list(abm_view view, int kind) {\nabm_list list = abm__list(view,"
+     " kind, 0, 0);\nlist.batches = view.self->points;\nlist.inside = view.self->inside;\nreturn l"
+     "ist;\n}\n\nABM__FN abm_list abm_near(abm_view agents) {\nagents.self->asks->habits[ABM__SEAR"
+     "CHES] = 1;\nif (agents.kind == ABM__NEAR && agents.is_canvassed) {\nagents.source = agents.s"
+     "elf->own;\nreturn abm__stencil_list(agents, ABM__NEXT_DOOR);\n}\nreturn abm__list(agents, ab"
+     "m__comes_from(agents, ABM__NEAR) ? ABM__NEARBY : ABM__RANKS, 0, 0);\n}\n\nABM__FN abm_list a"
+     "bm_neighbours(abm_view grid) {\nabm_list list = abm__list(grid, ABM__ADJACENT, 0, 0);\nif (g"
+     "rid.kind == ABM__HERE) grid.self->asks->habits[ABM__LISTS_NEIGHBOURS] = 1;\nelse grid.self->"
+     "asks->habits[ABM__LOOKS_ASIDE] = 1;\n\nif (grid.kind == ABM__HERE && grid.role == ABM__PLACE"
+     " && grid.self->points)\nreturn abm__stencil_list(grid, ABM__STENCIL);\n\nif (abm__is_grid(gr"
+     "id)) list.end = (abm_u32)grid.source->shape.neighbours;\nreturn list;\n}\n\n\n\n\nABM__FN vo"
+     "id abm__visit_index(abm_list *list) {\nconst abm__source *source = list->view.source;\n\nlis"
+     "t->slot = list->listed_at = abm__slot_of_index(source, list->rank);\nlist->id = list->rank;"
+     "\nif (source->shape.role >= ABM__WALKER)\nlist->id = abm__u64s(source->extra[ABM__IDS])[list"
+     "->rank];\n}\n\nABM__FN void abm__visit_rank(abm_list *list, abm_u32 rank) {\nconst abm__sour"
+     "ce *source = list->view.source;\n\n\nlist->listed_at = rank;\nif (list->view.kind == ABM__LI"
+     "NKS || !source->terms.is_ranked)\nlist->listed_at = abm__u32s(source->extra[ABM__ORDER])[ran"
+     "k];\nlist->slot = abm__u32s(source->extra[ABM__ORDER])[rank];\nlist->id = (abm_u64)list->slo"
+     "t;\nif (source->shape.role != ABM__ROW) list->id = abm__u64s(source->extra[ABM__IDS])[list->"
+     "slot];\n}\n\nABM__FN void abm__visit_nearby(abm_list *list, abm__hits *hits) {\n#if defined("
+     "ABM_ON_DEVICE) && ABM__TAKES_TURNS\nconst abm_u32 rank = hits->trail.slot;\nconst abm_pair p"
+     "air = hits->trail.pair;\n#elif defined(ABM_ON_DEVICE)\nconst abm_u32 rank = list->rank;\nabm"
+     "_pair pair;\nlist->is_member = abm__meet_candidate(&hits->search, list->view.source, rank, &"
+     "pair);\n#else\nconst int hit = abm__lowest_bit(list->left), on_places = list->view.role != A"
+     "BM__FLOATER;\nconst abm__hits *found = on_places ? list->found : hits;\nconst abm_u32 rank ="
+     " found->rank[hit] + list->begin;\nconst abm_pair pair = {0, found->dx[hit], found->dy[hit], "
+     "found->dz[hit], found->d2[hit]};\n#endif\n\nlist->dx = pair.dx;\nlist->dy = pair.dy;\nlist->"
+     "dz = pair.dz;\nlist->d2 = pair.d2;\nabm__visit_rank(list, rank);\n}\n\nABM__FN void abm__mea"
+     "sure_offset(abm_list *list, int dx, int dy, int dz) {\nlist->dx = (float)dx;\nlist->dy = (fl"
+     "oat)dy;\nlist->dz = (float)dz;\nlist->d2 = (float)(dx * dx + dy * dy + dz * dz);\n}\n\nABM__"
+     "FN void abm__visit_offset(abm_list *list, int dx, int dy, int dz) {\nabm__measure_offset(lis"
+     "t, dx, dy, dz);\nlist->id = abm__key_of_place(&list->view.source->shape, abm__offset(list->v"
+     "iew, dx, dy, dz));\n}\n\nABM__FN int abm__stays_in(const abm__shape *shape, int axis, int at"
+     ") {\nreturn (shape->edge[axis] == ABM_WRAP) | ((abm_u32)at < (abm_u32)shape->size[axis]);\n}"
+     "\n\nABM__FN void abm__visit_adjacent(abm_list *list) {\nconst abm__shape *shape = &list->vie"
+     "w.source->shape;\nABM_GLOBAL const int *offset = abm__ints(list->view.source->extra[ABM__OFF"
+     "SETS]);\noffset += 3 * (abm_i64)list->rank;\n\nconst int dx = offset[0], dy = offset[1], dz "
+     "= offset[2];\nconst abm__point at = abm__standing(list->view);\nabm__visit_offset(list, dx, "
+     "dy, dz);\n\nconst int reach = abm_imax(shape->reach, 1);\nconst int is_known = ABM__IS_OWN_T"
+     "URN(list->view) && at.role == ABM__PLACE;\nconst int is_inland = is_known ? list->view.self-"
+     ">is_inland : abm__is_inland(shape, at, reach);\nif (!is_inland) {\nconst abm__point mine = i"
+     "s_known ? at : abm__offset(list->view, 0, 0, 0);\nlist->is_member = abm__stays_in(shape, 0, "
+     "mine.x + dx) &\nabm__stays_in(shape, 1, mine.y + dy) &\nabm__stays_in(shape, 2, mine.z + dz)"
+     ";\n}\n\n\nif (!list->is_member) list->slot = shape->nowhere;\nelse if (at.role == ABM__PLACE"
+     ") list->slot = abm__slot_at(list->view, dx, dy, dz);\nelse if (!is_inland)\nlist->slot = abm"
+     "__slot_of_place(shape, abm__offset(list->view, dx, dy, dz));\nelse\nlist->slot = (abm_i64)ab"
+     "m__slot_of_place(shape, at) + dx + dy * shape->pitch[1] +\ndz * shape->pitch[2];\nlist->list"
+     "ed_at = list->slot;\n}\n\nABM__FN void abm__visit_point(abm_list *list) {\nconst abm__self *"
+     "self = list->view.self;\nconst abm__stencil *stencil = self->stencil;\nconst int point = lis"
+     "t->batch;\n\nlist->is_member = (list->inside & 1u << point) != 0;\nlist->slot = list->listed"
+     "_at = self->slot + stencil->slots[point];\nabm__visit_offset(list, stencil->dx[point], stenc"
+     "il->dy[point], stencil->dz[point]);\n}\n\nABM__FN void abm__visit_door(abm_list *list) {\nco"
+     "nst abm__source *map = list->view.source;\nconst abm__stencil *stencil = list->view.self->st"
+     "encil;\nconst int point = list->batch;\n\nlist->listed_at = list->view.self->column + stenci"
+     "l->slots[point];\nconst abm_u32 slot = abm__u32s(map->extra[ABM__ORDER])[list->listed_at];\n"
+     "list->is_member = ((list->inside & 1u << point) != 0) & (slot != (abm_u32)map->shape.nowhere"
+     ");\nlist->slot = (int)slot;\nlist->id = abm__u64s(map->extra[ABM__IDS])[list->slot];\nabm__m"
+     "easure_offset(list, stencil->dx[point], stencil->dy[point], stencil->dz[point]);\n}\n\n\nABM"
+     "__FN abm_i64 abm__visit(abm_list *list, abm__hits *hits) {\nlist->is_member = 1;\nlist->turn"
+     " = ABM__ONCE;\n\nif (list->kind == ABM__EVERYONE) abm__visit_index(list);\nelse if (list->ki"
+     "nd == ABM__RANKS) abm__visit_rank(list, list->rank);\nelse if (list->kind == ABM__NEARBY) ab"
+     "m__visit_nearby(list, hits);\nelse if (list->kind == ABM__ADJACENT) abm__visit_adjacent(list"
+     ");\nelse if (list->kind == ABM__STENCIL) abm__visit_point(list);\nelse abm__visit_door(list)"
+     ";\n\nif (ABM__IN_TURN(list->view) && list->kind <= ABM__RANKS)\nlist->is_member = abm__slot_"
+     "in_turn(list->view, list->id, list->slot) == list->slot;\nreturn list->listed_at;\n}\n\nABM_"
+     "_FN ABM_GLOBAL void *const *abm__columns_of(const abm_list *list) {\n#ifndef ABM_ON_DEVICE\n"
+     "if (list->kind == ABM__RANKS || list->kind == ABM__NEARBY || list->kind == ABM__NEXT_DOOR)\n"
+     "return list->view.source->listed;\n#endif\nreturn list->view.source->column;\n}\n\n\n\nABM__"
+     "FN abm_list abm__open_list(abm_list list, abm__hits *hits ABM__UNUSED) {\n#if defined(ABM_ON"
+     "_DEVICE) && !ABM__TAKES_TURNS\nif (list.kind != ABM__NEARBY) return list;\n\nhits->search.me"
+     " = list.view.self->at;\nabm__start_search(&hits->search, list.view.source, list.view.self->s"
+     "lot);\nlist.batches = hits->search.runs;\n#endif\nreturn list;\n}\n\nABM__FN void abm__open_"
+     "batch(abm_list *list, abm__hits *hits) {\nconst abm__source *source = list->view.source;\nli"
+     "st->rank = list->begin;\nlist->left = list->end - list->begin;\nlist->point = ABM__ONCE;\nif"
+     " (list->kind != ABM__NEARBY) return;\n\n#if defined(ABM_ON_DEVICE) && ABM__TAKES_TURNS\ncons"
+     "t abm__self *self = list->view.self;\nif (list->batch == 0) abm__start_trail(source, &hits->"
+     "trail, self->at, self->slot, list->end);\n\nlist->left = abm__follow_trail(source, &hits->tr"
+     "ail);\nlist->batches += (int)list->left;\n#elif defined(ABM_ON_DEVICE)\nabm__open_run(&hits-"
+     ">search, source);\nlist->rank = hits->search.run.begin;\nlist->left = hits->search.run.end -"
+     " hits->search.run.begin;\n#else\nconst abm__point me = list->view.self->at;\nif (me.role != "
+     "ABM__FLOATER && source->pattern &&\nabm__is_inland(&source->shape, me, (int)source->lookup.r"
+     "adius)) {\nlist->found = source->pattern;\nlist->begin = (abm_u32)abm__key_of_place(&source-"
+     ">shape, me);\nlist->left = abm__present_around(source, list->begin, list->view.self->slot);"
+     "\nreturn;\n}\n\nif (list->batch == 0) {\nhits->search.me = me;\nhits->slot = list->view.self"
+     "->slot;\nif (ABM__IN_TURN(list->view)) hits->trail.place = list->end;\n}\nsource->search(sou"
+     "rce->original, hits);\nlist->found = hits;\nlist->left = hits->members;\nlist->batches += hi"
+     "ts->has_more;\n#endif\n}\n\nABM__FN int abm__has_candidate(const abm_list *list) {\nreturn l"
+     "ist->kind >= ABM__STENCIL ? list->point < ABM__ONCE + 1 : list->left > 0;\n}\n\nABM__FN void"
+     " abm__next_candidate(abm_list *list) {\nabm_u64 left = list->left - 1;\n#ifndef ABM_ON_DEVIC"
+     "E\nif (list->kind == ABM__NEARBY) left &= list->left;\n#endif\n\nlist->rank++;\nif (list->ki"
+     "nd >= ABM__STENCIL) list->point++;\nlist->left = list->is_busy ? 0 : left;\n}\n\nABM__FN voi"
+     "d abm__next_batch(abm_list *list) {\nif (list->is_busy) list->inside = 0;\nlist->batch = lis"
+     "t->is_busy && list->kind < ABM__STENCIL ? list->batches : list->batch + 1;\n}\n\n\n\n#define"
+     " ABM__WALK(at, list) \\\nABM__UNROLL_SINGLE ABM__LOOP(ABM__WITH_ROOM(at##_room, at##_once)) "
+     "\\\nABM__UNROLL_POINTS ABM__LOOP(abm_list at = abm__open_list(list, at##_room); \\\nat.batch"
+     " < at.batches; abm__next_batch(&at)) \\\nABM__LOOP(abm__open_batch(&at, at##_room); abm__has"
+     "_candidate(&at); abm__next_candidate(&at))\n\n\n#define ABM_EACH(T, name, list) \\\nABM__WAL"
      "K(name##_at, list) \\\nABM__LOOP(T name = T##__visit(&name##_at, name##_at_room); \\\nname##"
-     "_at.turn < name##_at_room + 1 && \\\n(name##_at.is_busy = name##_at.is_member) != 0; \\\nnam"
-     "e##_at.turn++, name##_at.is_busy = 0, (void)name)\n\n\nABM__FN int abm__is_counted(abm_list "
-     "list) {\nreturn list.kind == ABM__EVERYONE || (list.kind == ABM__RANKS && !abm__has_dead(lis"
-     "t.view));\n}\n\nABM__FN int abm_length(abm_list list) {\nint count = 0;\nif (list.kind == AB"
-     "M__EVERYONE && abm__has_dead(list.view)) return (int)abm_total(list.view);\nif (abm__is_coun"
-     "ted(list)) return (int)(list.end - list.begin);\n\nABM__WALK (at, list) {\nabm__visit(&at, a"
-     "t_room);\ncount += at.is_member;\n}\nreturn count;\n}\n\nABM__FN abm_u64 abm_pick(abm_list l"
-     "ist, int draw) {\nconst int length = abm_length(list);\nint skip = abm_below(list.view, draw"
-     ", length);\nabm_u64 id = ABM_NOBODY;\nabm_i64 slot = list.view.source->shape.nowhere;\n\nif "
-     "(!abm__is_counted(list)) {\nABM__WALK (at, list) {\nabm__visit(&at, at_room);\nskip -= at.is"
-     "_member;\nif (at.is_member & (skip == -1)) id = at.id;\n}\nreturn id;\n}\n\nif (length) {\nl"
-     "ist.rank = list.begin + (abm_u32)skip;\nif (abm__has_dead(list.view)) list.rank = abm__find_"
-     "living(list.view.source, list.rank);\nabm__visit(&list, 0);\nid = list.id;\nslot = list.slot"
-     ";\n}\nreturn abm__give_key(list.view, id, slot);\n}\n"},
+     "_at.turn < ABM__ONCE + 1 && \\\n(name##_at.is_busy = name##_at.is_member) != 0; \\\nname##_a"
+     "t.turn++, name##_at.is_busy = 0, (void)name)\n\n\nABM__FN int abm__is_counted(abm_list list)"
+     " {\nreturn list.kind == ABM__EVERYONE || (list.kind == ABM__RANKS && !abm__has_dead(list.vie"
+     "w));\n}\n\nABM__FN int abm_length(abm_list list) {\nint count = 0;\nif (list.kind == ABM__EV"
+     "ERYONE && abm__has_dead(list.view)) return (int)abm_total(list.view);\nif (abm__is_counted(l"
+     "ist)) return (int)(list.end - list.begin);\n\nABM__WALK (at, list) {\nabm__visit(&at, at_roo"
+     "m);\ncount += at.is_member;\n}\nreturn count;\n}\n\nABM__FN abm_u64 abm_pick(abm_list list, "
+     "int draw) {\nconst int length = abm_length(list);\nint skip = abm_below(list.view, draw, len"
+     "gth);\nabm_u64 id = ABM_NOBODY;\nabm_i64 slot = list.view.source->shape.nowhere;\n\nif (!abm"
+     "__is_counted(list)) {\nABM__WALK (at, list) {\nabm__visit(&at, at_room);\nskip -= at.is_memb"
+     "er;\nif (at.is_member & (skip == -1)) id = at.id;\n}\nreturn id;\n}\n\nif (length) {\nlist.r"
+     "ank = list.begin + (abm_u32)skip;\nif (abm__has_dead(list.view)) list.rank = abm__find_livin"
+     "g(list.view.source, list.rank);\nabm__visit(&list, 0);\nid = list.id;\nslot = list.slot;\n}"
+     "\nreturn abm__give_key(list.view, id, slot);\n}\n"},
     {"links.cl",
      "\n\n\n\nenum { ABM__IN_ROWS, ABM__FORWARD, ABM__BACKWARD, ABM__BOTH_WAYS, ABM__SIDES };\n\n"
      "\n\ntypedef struct abm__link_ask {\nabm_u64 cut_from, cut_to, make_from, make_to;\n} abm__li"
@@ -9934,112 +10146,112 @@ static const abm_source abm__vocabulary_files[] = {
      "alar, grant);\nabm__u8s(self->own->extra[ABM__FLAGS])[self->slot] |= ABM__WON;\nabm__note_ch"
      "ange(table, slot, ~0u);\n}\n\n\nABM__FN void abm__close_view(const abm__self *self, const ab"
      "m__source *table, abm__notes *notes,\nint kind) {\nconst abm_view view = {table, self, notes"
-     ", kind, 0, 0, 1, self->at.role, 0};\nconst int claims = (self->asks->requests & (ABM__CLAIM "
-     "| ABM__DIE)) == ABM__CLAIM;\n\nif (kind == ABM__ADDS && notes->taker != ABM__NO_TAKER)\nabm_"
-     "_add_now(view, self->id, self->slot, notes->amount);\nif (ABM__CLAIMING >> kind & 1 && claim"
-     "s) abm__claim_in_turn(view);\n}\n\n\n\nABM__FN void abm__lodge(const abm__source *kind, abm_"
-     "_point at, int change) {\nABM_GLOBAL abm_u32 *occupants = abm__u32s(kind->extra[ABM__OCCUPAN"
-     "CY]);\nif (!occupants) return;\n\noccupants += abm__key_of_place(&kind->shape, at);\n#ifndef"
-     " ABM_ON_DEVICE\nif (kind->ledger->vacancies)\n*kind->ledger->vacancies += (*occupants + (abm"
-     "_u32)change == 0) - (*occupants == 0);\n#endif\n*occupants += (abm_u32)change;\n}\n\n\nABM__"
-     "FN void abm__die_in_turn(const abm__source *kind, abm_i64 slot) {\nABM_GLOBAL abm_u8 *flags "
-     "= abm__u8s(kind->extra[ABM__FLAGS]) + slot;\n\nif (*flags & ABM__SPAWN) {\n*flags |= ABM__DI"
-     "E;\n} else {\n*flags = ABM__REMOVED;\nif (kind->shape.role == ABM__WALKER)\nabm__lodge(kind,"
-     " abm__point_in(kind, slot, ABM__WALKER, kind->shape.dims), -1);\n}\n\n#ifndef ABM_ON_DEVICE"
-     "\nif (kind->terms.turns.reach <= 0) kind->ledger->note_death(kind->ledger, slot);\n#endif\n}"
-     "\n\nABM__FN void abm_kill(abm_view puts, abm_u64 id) {\nconst abm__source *kind = puts.sourc"
-     "e;\nif (!abm__insist(puts.self, kind->shape.role >= ABM__WALKER, ABM__IMMORTAL, 0)) return;"
-     "\n\nconst abm_i64 slot = abm__slot_to_change(puts, ABM__PUTS, id);\nif (slot == kind->shape."
-     "nowhere) return;\n\nif (abm__is_myself(puts, slot)) abm__request(puts, ABM__DIE);\nelse abm_"
-     "_die_in_turn(kind, slot);\n}\n\nABM__FN void abm__store_coordinate(ABM_GLOBAL void *column, "
-     "abm_i64 slot, int role, int whole,\nfloat real) {\nif (role == ABM__FLOATER) abm__floats(col"
-     "umn)[slot] = real;\nelse abm__ints(column)[slot] = whole;\n}\n\nABM__FN void abm__store_posi"
-     "tion(const abm__self *self, abm__point at) {\nABM_GLOBAL void *const *extra = self->own->ext"
-     "ra;\nconst int role = self->at.role, dims = self->at.dims;\n\nabm__store_coordinate(extra[AB"
-     "M__X], self->slot, role, at.x, at.fx);\nif (dims > 1) abm__store_coordinate(extra[ABM__Y], s"
-     "elf->slot, role, at.y, at.fy);\nif (dims > 2) abm__store_coordinate(extra[ABM__Z], self->slo"
-     "t, role, at.z, at.fz);\n}\n\nABM__FN void abm__move_in_turn(const abm__self *self, abm__poin"
-     "t from, abm__point to) {\nabm__store_position(self, to);\nabm__rechain(self->own, (abm_u32)s"
-     "elf->slot, from, to);\nif (self->at.role == ABM__FLOATER) return;\n\nabm__lodge(self->own, f"
-     "rom, -1);\nabm__lodge(self->own, to, 1);\nabm__u8s(self->own->extra[ABM__FLAGS])[self->slot]"
-     " |= ABM__MOVED;\n}\n\n\nABM__FN int abm__walked_to(const abm__source *kind, int axis, int at"
-     ") {\nif ((abm_u32)at < (abm_u32)kind->shape.size[axis]) return at;\nreturn kind->shape.edge["
-     "axis] == ABM_WRAP ? abm__fold_along(kind->keying.axes + axis, at, 0)\n: -1;\n}\n\n\nABM__FN "
-     "abm__point abm__walk_in_turn(const abm__self *self, abm__point to) {\nconst abm__source *own"
-     " = self->own;\nconst abm_u32 room = own->terms.turns.room;\n\nto.x = abm__walked_to(own, 0, "
-     "to.x);\nto.y = abm__walked_to(own, 1, to.y);\nto.z = abm__walked_to(own, 2, to.z);\nconst ab"
-     "m_u64 place = abm__key_of_place(&own->shape, to);\n\nabm__check(abm__view(own, self), place "
-     "!= ABM_NOBODY, ABM__LEFT_WORLD, 0);\nif (place == ABM_NOBODY || place == abm__key_of_place(&"
-     "own->shape, self->at)) return self->at;\nif (!abm__insist(self, abm__reaches(own, self->at, "
-     "to), ABM__OUT_OF_REACH, 0)) return self->at;\nif (room && abm__u32s(own->extra[ABM__OCCUPANC"
-     "Y])[place] >= room) return self->at;\n\nabm__move_in_turn(self, self->at, to);\nreturn to;\n"
-     "}\n\nABM__FN float abm__floated_to(const abm__self *self, int axis, float at) {\nconst abm__"
-     "shape *shape = &self->own->shape;\nconst float inside =\nabm__brought_in(shape->low[axis], s"
-     "hape->extent[axis], shape->edge[axis], at);\n\nabm__check(abm__view(self->own, self), shape-"
-     ">edge[axis] == ABM_WRAP || inside == at,\nABM__LEFT_WORLD, 0);\nreturn inside;\n}\n\nABM__FN"
-     " void abm__float_in_turn(const abm__self *self, abm__point to) {\nto.fx = abm__floated_to(se"
-     "lf, 0, to.fx);\nif (to.dims > 1) to.fy = abm__floated_to(self, 1, to.fy);\nif (to.dims > 2) "
-     "to.fz = abm__floated_to(self, 2, to.fz);\n\nif (abm__insist(self, abm__reaches(self->own, se"
-     "lf->at, to), ABM__OUT_OF_REACH, 0))\nabm__move_in_turn(self, self->at, to);\n}\n\n\n#define "
-     "ABM__SHUFFLING_DRAW ((abm_u64)1 << 32)\n\n\nABM__FN void abm__jump_in_turn(const abm__self *"
-     "self ABM__UNUSED, abm__point from ABM__UNUSED) {\n#ifndef ABM_ON_DEVICE\nconst abm__source *"
-     "own = self->own;\nconst int *size = own->shape.size;\nconst abm_u32 places = (abm_u32)size[0"
-     "] * (abm_u32)size[1] * (abm_u32)size[2];\n\nfor (abm_u64 draw = ABM__SHUFFLING_DRAW + 1; *ow"
-     "n->ledger->vacancies; draw++) {\nconst abm_u32 place =\nabm__scale(abm__draw(self->key[0], s"
-     "elf->key[1], self->id, draw), places);\nif (abm__u32s(own->extra[ABM__OCCUPANCY])[place]) co"
-     "ntinue;\n\nabm__move_in_turn(self, from, abm__point_of_place(own, place));\nreturn;\n}\n#end"
-     "if\n}\n\n\n\nABM__FN void abm__forget_outcomes(const abm__self *self) {\nconst abm_u32 outco"
-     "mes = self->own->terms.turns.outcomes;\nif (outcomes) abm__u8s(self->own->extra[ABM__FLAGS])"
-     "[self->slot] &= (abm_u8)~outcomes;\n}\n\n\nABM__FN void abm__end_agents_turn(const abm__self"
-     " *self, abm__point asked, int kinds) {\nconst abm__source *own = self->own;\nconst int reque"
-     "sts = self->asks->requests, is_floater = self->at.role == ABM__FLOATER;\nconst int differs ="
-     "\nis_floater ? asked.fx != self->at.fx || asked.fy != self->at.fy || asked.fz != self->at.fz"
-     "\n: asked.x != self->at.x || asked.y != self->at.y || asked.z != self->at.z;\nabm__asks birt"
-     "hs = *self->asks;\nabm__point at = self->at;\n\nbirths.requests &= ABM__SPAWN;\nabm__file_as"
-     "ks(own, self->slot, births, kinds & 1 << ABM__SPAWNS);\n\nif (self->at.dims && own->shape.di"
-     "ms && differs) {\nconst abm__point to = abm__point_in(own, self->slot, self->at.role, self->"
-     "at.dims);\nabm__store_position(self, self->at);\n\nif (!(requests & ABM__DIE) && is_floater)"
-     " abm__float_in_turn(self, to);\nif (!(requests & ABM__DIE) && !is_floater) at = abm__walk_in"
-     "_turn(self, to);\n}\n\nif (requests & ABM__DIE) abm__die_in_turn(own, self->slot);\nelse if "
-     "(requests & ABM__JUMP) abm__jump_in_turn(self, at);\n}\n\nABM__FN abm__actor abm__place_acto"
-     "r(const abm__source *own, abm_u32 index) {\nconst abm__shape *shape = &own->shape;\nconst ab"
-     "m__point at = abm__point_of_place(own, index);\nconst int is_inland = abm__is_inland(shape, "
-     "at, abm_imax(shape->reach, 1));\n\nconst abm__actor actor = {index, abm__slot_of_place(shape"
-     ", at), at.x, at.y, at.z, is_inland};\nreturn actor;\n}\n\nABM__FN abm__self abm__place_in_tu"
-     "rn(const abm__source *own, const abm__frame *frame,\nabm__asks *asks, abm__actor actor) {\nc"
-     "onst abm__point at = {actor.x,    actor.y,        actor.z,        own->shape.dims,\nABM__PLA"
-     "CE, (float)actor.x, (float)actor.y, (float)actor.z};\nabm__self self = abm__self_in(own, fra"
-     "me, asks, at, actor.slot, actor.index);\n\nself.index = actor.index;\nself.column = actor.x;"
-     "\nself.row = actor.y;\nself.layer = actor.z;\nself.is_inland = actor.is_inland;\nreturn abm_"
-     "_in_turn(self);\n}\n\n\n\n\n#define ABM__SECOND(first, second, ...) second\n#define ABM__SEC"
-     "OND_OF(...) ABM__SECOND(__VA_ARGS__)\n\n#define ABM__AS_VIEW_CLOSES , ABM__CLOSE_VIEW\n#defi"
-     "ne ABM__AS_ADDS_CLOSES , ABM__CLOSE_VIEW\n#define ABM__AS_SHARES_CLOSES , ABM__CLOSE_VIEW\n#"
-     "define ABM__CLOSE_VIEW(kind, name) \\\nabm__close_view(&abm__me, &name##__source, &name##__n"
-     "otes, kind);\n#define ABM__CLOSE_NOTHING(kind, name)\n#define ABM__CLOSE(closes, kind, name)"
-     " ABM__SECOND_OF(closes, ABM__CLOSE_NOTHING, )(kind, name)\n#define ABM__CLOSE_A(more, f, k, "
-     "n, T, a, b, r) ABM__CLOSE(f##_CLOSES, k, n) more(ABM__CLOSE_B)\n#define ABM__CLOSE_B(more, f"
-     ", k, n, T, a, b, r) ABM__CLOSE(f##_CLOSES, k, n) more(ABM__CLOSE_A)\n\n#if ABM__CHECKED\n#de"
-     "fine ABM__AUDIT_TURN(T) \\\nT##__audit(abm__view(&abm__own, &abm__me), &abm__new, &abm__old,"
-     " abm__writes);\n#else\n#define ABM__AUDIT_TURN(T)\n#endif\n\n\n\n#define ABM__STORE_TURN(T, "
-     "changes) \\\nABM__AUDIT_TURN(T) \\\nabm_u32 abm__stored = abm__writes & (changes); \\\nif (a"
-     "bm__kinds & (1 << ABM__PUTS | 1 << ABM__GROUP)) \\\nabm__stored = abm__storable(&abm__me, &a"
-     "bm__own, \\\nabm__stored & T##__differences(&abm__new, &abm__old)); \\\nT##__store(abm__own."
-     "column, abm__own.shape.stride, abm__me.slot, &abm__new, abm__stored);\n\n#define ABM__PLACES"
-     "_TURN(name, T, clauses, frame, actor, changes) \\\nabm__asks abm__asked = abm__no_asks(); \\"
-     "\nconst abm__self abm__me = abm__place_in_turn(&abm__own, &frame, &abm__asked, actor); \\\nc"
-     "onst struct T abm__old = T##__load(&abm__own, abm__me.slot), abm__past = abm__old; \\\nstruc"
-     "t T abm__new = abm__old; \\\nABM__CALL_ON_PLACE(name, &abm__new, clauses) \\\nABM__STORE_TUR"
-     "N(T, changes) \\\nif (!abm__me.is_inland) { \\\nABM__FOR_GHOSTS(ABM__PLACE, &abm__own, abm__"
-     "me.at, \\\nT##__store(abm__own.column, abm__own.shape.stride, abm__ghost, &abm__new, \\\nabm"
-     "__stored)) \\\n} \\\nABM__FOR(CLOSE, clauses)\n\n#define ABM__LISTS_TURN(name, kind, T, clau"
-     "ses, frame, index, changes) \\\nif (!abm__is_dead(&abm__own, index)) { \\\nabm__asks abm__as"
-     "ked = abm__no_asks(); \\\nconst struct T abm__old = T##__load(&abm__own, index); \\\nstruct "
-     "T abm__new = abm__old; \\\nconst abm__self abm__me = abm__in_turn(abm__row_self( \\\n&abm__o"
-     "wn, &frame, &abm__asked, T##__where(&abm__old), index, (kind) == ABM__AGENT_RULE)); \\\nABM_"
-     "_CALL_ON_LIST(name, &abm__new, clauses) \\\nABM__STORE_TURN(T, changes) \\\nif ((kind) == AB"
-     "M__AGENT_RULE) abm__forget_outcomes(&abm__me); \\\nABM__FOR(CLOSE, clauses) \\\nif ((kind) ="
-     "= ABM__AGENT_RULE) \\\nabm__end_agents_turn(&abm__me, T##__where(&abm__new), abm__kinds); \\"
-     "\n}\n\n"},
+     ", kind, 0, 0, 1, 0, self->at.role, 0};\nconst int claims = (self->asks->requests & (ABM__CLA"
+     "IM | ABM__DIE)) == ABM__CLAIM;\n\nif (kind == ABM__ADDS && notes->taker != ABM__NO_TAKER)\na"
+     "bm__add_now(view, self->id, self->slot, notes->amount);\nif (ABM__CLAIMING >> kind & 1 && cl"
+     "aims) abm__claim_in_turn(view);\n}\n\n\n\nABM__FN void abm__lodge(const abm__source *kind, a"
+     "bm__point at, int change) {\nABM_GLOBAL abm_u32 *occupants = abm__u32s(kind->extra[ABM__OCCU"
+     "PANCY]);\nif (!occupants) return;\n\noccupants += abm__key_of_place(&kind->shape, at);\n#ifn"
+     "def ABM_ON_DEVICE\nif (kind->ledger->vacancies)\n*kind->ledger->vacancies += (*occupants + ("
+     "abm_u32)change == 0) - (*occupants == 0);\n#endif\n*occupants += (abm_u32)change;\n}\n\n\nAB"
+     "M__FN void abm__die_in_turn(const abm__source *kind, abm_i64 slot) {\nABM_GLOBAL abm_u8 *fla"
+     "gs = abm__u8s(kind->extra[ABM__FLAGS]) + slot;\n\nif (*flags & ABM__SPAWN) {\n*flags |= ABM_"
+     "_DIE;\n} else {\n*flags = ABM__REMOVED;\nif (kind->shape.role == ABM__WALKER)\nabm__lodge(ki"
+     "nd, abm__point_in(kind, slot, ABM__WALKER, kind->shape.dims), -1);\n}\n\n#ifndef ABM_ON_DEVI"
+     "CE\nif (kind->terms.turns.reach <= 0) kind->ledger->note_death(kind->ledger, slot);\n#endif"
+     "\n}\n\nABM__FN void abm_kill(abm_view puts, abm_u64 id) {\nconst abm__source *kind = puts.so"
+     "urce;\nif (!abm__insist(puts.self, kind->shape.role >= ABM__WALKER, ABM__IMMORTAL, 0)) retur"
+     "n;\n\nconst abm_i64 slot = abm__slot_to_change(puts, ABM__PUTS, id);\nif (slot == kind->shap"
+     "e.nowhere) return;\n\nif (abm__is_myself(puts, slot)) abm__request(puts, ABM__DIE);\nelse ab"
+     "m__die_in_turn(kind, slot);\n}\n\nABM__FN void abm__store_coordinate(ABM_GLOBAL void *column"
+     ", abm_i64 slot, int role, int whole,\nfloat real) {\nif (role == ABM__FLOATER) abm__floats(c"
+     "olumn)[slot] = real;\nelse abm__ints(column)[slot] = whole;\n}\n\nABM__FN void abm__store_po"
+     "sition(const abm__self *self, abm__point at) {\nABM_GLOBAL void *const *extra = self->own->e"
+     "xtra;\nconst int role = self->at.role, dims = self->at.dims;\n\nabm__store_coordinate(extra["
+     "ABM__X], self->slot, role, at.x, at.fx);\nif (dims > 1) abm__store_coordinate(extra[ABM__Y],"
+     " self->slot, role, at.y, at.fy);\nif (dims > 2) abm__store_coordinate(extra[ABM__Z], self->s"
+     "lot, role, at.z, at.fz);\n}\n\nABM__FN void abm__move_in_turn(const abm__self *self, abm__po"
+     "int from, abm__point to) {\nabm__store_position(self, to);\nabm__rechain(self->own, (abm_u32"
+     ")self->slot, from, to);\nif (self->at.role == ABM__FLOATER) return;\n\nabm__lodge(self->own,"
+     " from, -1);\nabm__lodge(self->own, to, 1);\nabm__u8s(self->own->extra[ABM__FLAGS])[self->slo"
+     "t] |= ABM__MOVED;\n}\n\n\nABM__FN int abm__walked_to(const abm__source *kind, int axis, int "
+     "at) {\nif ((abm_u32)at < (abm_u32)kind->shape.size[axis]) return at;\nreturn kind->shape.edg"
+     "e[axis] == ABM_WRAP ? abm__fold_along(kind->keying.axes + axis, at, 0)\n: -1;\n}\n\n\nABM__F"
+     "N abm__point abm__walk_in_turn(const abm__self *self, abm__point to) {\nconst abm__source *o"
+     "wn = self->own;\nconst abm_u32 room = own->terms.turns.room;\n\nto.x = abm__walked_to(own, 0"
+     ", to.x);\nto.y = abm__walked_to(own, 1, to.y);\nto.z = abm__walked_to(own, 2, to.z);\nconst "
+     "abm_u64 place = abm__key_of_place(&own->shape, to);\n\nabm__check(abm__view(own, self), plac"
+     "e != ABM_NOBODY, ABM__LEFT_WORLD, 0);\nif (place == ABM_NOBODY || place == abm__key_of_place"
+     "(&own->shape, self->at)) return self->at;\nif (!abm__insist(self, abm__reaches(own, self->at"
+     ", to), ABM__OUT_OF_REACH, 0)) return self->at;\nif (room && abm__u32s(own->extra[ABM__OCCUPA"
+     "NCY])[place] >= room) return self->at;\n\nabm__move_in_turn(self, self->at, to);\nreturn to;"
+     "\n}\n\nABM__FN float abm__floated_to(const abm__self *self, int axis, float at) {\nconst abm"
+     "__shape *shape = &self->own->shape;\nconst float inside =\nabm__brought_in(shape->low[axis],"
+     " shape->extent[axis], shape->edge[axis], at);\n\nabm__check(abm__view(self->own, self), shap"
+     "e->edge[axis] == ABM_WRAP || inside == at,\nABM__LEFT_WORLD, 0);\nreturn inside;\n}\n\nABM__"
+     "FN void abm__float_in_turn(const abm__self *self, abm__point to) {\nto.fx = abm__floated_to("
+     "self, 0, to.fx);\nif (to.dims > 1) to.fy = abm__floated_to(self, 1, to.fy);\nif (to.dims > 2"
+     ") to.fz = abm__floated_to(self, 2, to.fz);\n\nif (abm__insist(self, abm__reaches(self->own, "
+     "self->at, to), ABM__OUT_OF_REACH, 0))\nabm__move_in_turn(self, self->at, to);\n}\n\n\n#defin"
+     "e ABM__SHUFFLING_DRAW ((abm_u64)1 << 32)\n\n\nABM__FN void abm__jump_in_turn(const abm__self"
+     " *self ABM__UNUSED, abm__point from ABM__UNUSED) {\n#ifndef ABM_ON_DEVICE\nconst abm__source"
+     " *own = self->own;\nconst int *size = own->shape.size;\nconst abm_u32 places = (abm_u32)size"
+     "[0] * (abm_u32)size[1] * (abm_u32)size[2];\n\nfor (abm_u64 draw = ABM__SHUFFLING_DRAW + 1; *"
+     "own->ledger->vacancies; draw++) {\nconst abm_u32 place =\nabm__scale(abm__draw(self->key[0],"
+     " self->key[1], self->id, draw), places);\nif (abm__u32s(own->extra[ABM__OCCUPANCY])[place]) "
+     "continue;\n\nabm__move_in_turn(self, from, abm__point_of_place(own, place));\nreturn;\n}\n#e"
+     "ndif\n}\n\n\n\nABM__FN void abm__forget_outcomes(const abm__self *self) {\nconst abm_u32 out"
+     "comes = self->own->terms.turns.outcomes;\nif (outcomes) abm__u8s(self->own->extra[ABM__FLAGS"
+     "])[self->slot] &= (abm_u8)~outcomes;\n}\n\n\nABM__FN void abm__end_agents_turn(const abm__se"
+     "lf *self, abm__point asked, int kinds) {\nconst abm__source *own = self->own;\nconst int req"
+     "uests = self->asks->requests, is_floater = self->at.role == ABM__FLOATER;\nconst int differs"
+     " =\nis_floater ? asked.fx != self->at.fx || asked.fy != self->at.fy || asked.fz != self->at."
+     "fz\n: asked.x != self->at.x || asked.y != self->at.y || asked.z != self->at.z;\nabm__asks bi"
+     "rths = *self->asks;\nabm__point at = self->at;\n\nbirths.requests &= ABM__SPAWN;\nabm__file_"
+     "asks(own, self->slot, births, kinds & 1 << ABM__SPAWNS);\n\nif (self->at.dims && own->shape."
+     "dims && differs) {\nconst abm__point to = abm__point_in(own, self->slot, self->at.role, self"
+     "->at.dims);\nabm__store_position(self, self->at);\n\nif (!(requests & ABM__DIE) && is_floate"
+     "r) abm__float_in_turn(self, to);\nif (!(requests & ABM__DIE) && !is_floater) at = abm__walk_"
+     "in_turn(self, to);\n}\n\nif (requests & ABM__DIE) abm__die_in_turn(own, self->slot);\nelse i"
+     "f (requests & ABM__JUMP) abm__jump_in_turn(self, at);\n}\n\nABM__FN abm__actor abm__place_ac"
+     "tor(const abm__source *own, abm_u32 index) {\nconst abm__shape *shape = &own->shape;\nconst "
+     "abm__point at = abm__point_of_place(own, index);\nconst int is_inland = abm__is_inland(shape"
+     ", at, abm_imax(shape->reach, 1));\n\nconst abm__actor actor = {index, abm__slot_of_place(sha"
+     "pe, at), at.x, at.y, at.z, is_inland};\nreturn actor;\n}\n\nABM__FN abm__self abm__place_in_"
+     "turn(const abm__source *own, const abm__frame *frame,\nabm__asks *asks, abm__actor actor) {"
+     "\nconst abm__point at = {actor.x,    actor.y,        actor.z,        own->shape.dims,\nABM__"
+     "PLACE, (float)actor.x, (float)actor.y, (float)actor.z};\nabm__self self = abm__self_in(own, "
+     "frame, asks, at, actor.slot, actor.index);\n\nself.index = actor.index;\nself.column = actor"
+     ".x;\nself.row = actor.y;\nself.layer = actor.z;\nself.is_inland = actor.is_inland;\nreturn a"
+     "bm__in_turn(self);\n}\n\n\n\n\n#define ABM__SECOND(first, second, ...) second\n#define ABM__"
+     "SECOND_OF(...) ABM__SECOND(__VA_ARGS__)\n\n#define ABM__AS_VIEW_CLOSES , ABM__CLOSE_VIEW\n#d"
+     "efine ABM__AS_ADDS_CLOSES , ABM__CLOSE_VIEW\n#define ABM__AS_SHARES_CLOSES , ABM__CLOSE_VIEW"
+     "\n#define ABM__CLOSE_VIEW(kind, name) \\\nabm__close_view(&abm__me, &name##__source, &name##"
+     "__notes, kind);\n#define ABM__CLOSE_NOTHING(kind, name)\n#define ABM__CLOSE(closes, kind, na"
+     "me) ABM__SECOND_OF(closes, ABM__CLOSE_NOTHING, )(kind, name)\n#define ABM__CLOSE_A(more, f, "
+     "k, n, T, a, b, r) ABM__CLOSE(f##_CLOSES, k, n) more(ABM__CLOSE_B)\n#define ABM__CLOSE_B(more"
+     ", f, k, n, T, a, b, r) ABM__CLOSE(f##_CLOSES, k, n) more(ABM__CLOSE_A)\n\n#if ABM__CHECKED\n"
+     "#define ABM__AUDIT_TURN(T) \\\nT##__audit(abm__view(&abm__own, &abm__me), &abm__new, &abm__o"
+     "ld, abm__writes);\n#else\n#define ABM__AUDIT_TURN(T)\n#endif\n\n\n\n#define ABM__STORE_TURN("
+     "T, changes) \\\nABM__AUDIT_TURN(T) \\\nabm_u32 abm__stored = abm__writes & (changes); \\\nif"
+     " (abm__kinds & (1 << ABM__PUTS | 1 << ABM__GROUP)) \\\nabm__stored = abm__storable(&abm__me,"
+     " &abm__own, \\\nabm__stored & T##__differences(&abm__new, &abm__old)); \\\nT##__store(abm__o"
+     "wn.column, abm__own.shape.stride, abm__me.slot, &abm__new, abm__stored);\n\n#define ABM__PLA"
+     "CES_TURN(name, T, clauses, frame, actor, changes) \\\nabm__asks abm__asked = abm__no_asks();"
+     " \\\nconst abm__self abm__me = abm__place_in_turn(&abm__own, &frame, &abm__asked, actor); \\"
+     "\nconst struct T abm__old = T##__load(&abm__own, abm__me.slot), abm__past = abm__old; \\\nst"
+     "ruct T abm__new = abm__old; \\\nABM__CALL_ON_PLACE(name, &abm__new, clauses) \\\nABM__STORE_"
+     "TURN(T, changes) \\\nif (!abm__me.is_inland) { \\\nABM__FOR_GHOSTS(ABM__PLACE, &abm__own, ab"
+     "m__me.at, \\\nT##__store(abm__own.column, abm__own.shape.stride, abm__ghost, &abm__new, \\\n"
+     "abm__stored)) \\\n} \\\nABM__FOR(CLOSE, clauses)\n\n#define ABM__LISTS_TURN(name, kind, T, c"
+     "lauses, frame, index, changes) \\\nif (!abm__is_dead(&abm__own, index)) { \\\nabm__asks abm_"
+     "_asked = abm__no_asks(); \\\nconst struct T abm__old = T##__load(&abm__own, index); \\\nstru"
+     "ct T abm__new = abm__old; \\\nconst abm__self abm__me = abm__in_turn(abm__row_self( \\\n&abm"
+     "__own, &frame, &abm__asked, T##__where(&abm__old), index, (kind) == ABM__AGENT_RULE)); \\\nA"
+     "BM__CALL_ON_LIST(name, &abm__new, clauses) \\\nABM__STORE_TURN(T, changes) \\\nif ((kind) =="
+     " ABM__AGENT_RULE) abm__forget_outcomes(&abm__me); \\\nABM__FOR(CLOSE, clauses) \\\nif ((kind"
+     ") == ABM__AGENT_RULE) \\\nabm__end_agents_turn(&abm__me, T##__where(&abm__new), abm__kinds);"
+     " \\\n}\n\n"},
     {"rounds.cl",
      "\n\n\n\n\ntypedef struct abm__mesh {\nint cells[3], edge[3];\nint clash[3];\nint side;\nfloa"
      "t low[3], density[3];\n} abm__mesh;\n\n\nABM__FN abm__span abm__clashing_span(const abm__mes"
@@ -11542,31 +11754,38 @@ static const abm_source abm__passes_files[] = {
      "s)   \\\nF(ARRAY, abm_u32, new_homes) \\\nF(VALUE, abm_i64, kept)    \\\nF(VALUE, abm_u32, n"
      "owhere) \\\nF(ARRAY, abm_u32, map) \\\nF(ARRAY, abm_u32, bits)\nABM__ARGS(abm__mending)\n\n"
      "\nABM__VECTOR_PASS(abm__list_homes, abm__mending, 0.3) {\np->new_homes[i] = abm__key_without"
-     "_branches(&p->habitat, p->x[i], p->y[i], p->z[i]);\n}\n\n\nABM__FN abm_i64 abm__next_mover(c"
-     "onst abm__mending *p, abm_i64 low, abm_i64 high) {\nconst abm_i64 both = abm__earlier(high, "
-     "p->kept);\n\nfor (; low + ABM__LANES <= both && p->homes[low] == p->new_homes[low]; low += A"
-     "BM__LANES) {\nabm_u32 moved = 0;\nABM__ROLLED\nfor (int n = 0; n < ABM__LANES; n++) moved |="
-     " p->homes[low + n] ^ p->new_homes[low + n];\nif (moved) break;\n}\n\nwhile (low < both && p-"
-     ">homes[low] == p->new_homes[low]) low++;\nreturn low;\n}\n\n\nABM__RANGE_PASS(abm__leave_hom"
-     "es, abm__mending, 0.3) {\nfor (abm_i64 i = abm__next_mover(p, low, high); i < high; i = abm_"
-     "_next_mover(p, i + 1, high))\np->map[p->homes[i]] = p->nowhere;\n}\n\nABM__RANGE_PASS(abm__e"
-     "nter_homes, abm__mending, 0.3) {\nfor (abm_i64 i = abm__next_mover(p, low, high); i < high; "
-     "i = abm__next_mover(p, i + 1, high))\np->map[p->new_homes[i]] = (abm_u32)i;\n}\n\n\n\n#defin"
-     "e abm__charting(F) \\\nabm__mending(F) F(ARRAY, void, column) F(ARRAY, void, chart) F(VALUE,"
-     " int, width)\n\nABM__ARGS(abm__charting)\n\n\nABM__PASS(abm__chart_all, abm__charting, 1) {"
-     "\nconst abm_u64 word = abm__word(p->column, i, p->width);\n\nif (abm__word(p->chart, p->new_"
-     "homes[i], p->width) != word)\nabm__set_word(p->chart, p->new_homes[i], p->width, word);\n}\n"
-     "\nABM__RANGE_PASS(abm__chart_movers, abm__charting, 0.3) {\nABM__LEADING(abm__mending, homes"
-     ");\n\nfor (abm_i64 i = abm__next_mover(&homes, low, high); i < high;\ni = abm__next_mover(&h"
-     "omes, i + 1, high))\nabm__set_word(p->chart, p->new_homes[i], p->width, abm__word(p->column,"
-     " i, p->width));\n}\n\nenum { ABM__MAP_WORD = 32 };\n\nABM_CONSTANT abm_u32 abm__single_bits["
-     "ABM__MAP_WORD] = {\n1u << 0,  1u << 1,  1u << 2,  1u << 3,  1u << 4,  1u << 5,  1u << 6,  1u"
-     " << 7,\n1u << 8,  1u << 9,  1u << 10, 1u << 11, 1u << 12, 1u << 13, 1u << 14, 1u << 15,\n1u "
-     "<< 16, 1u << 17, 1u << 18, 1u << 19, 1u << 20, 1u << 21, 1u << 22, 1u << 23,\n1u << 24, 1u <"
-     "< 25, 1u << 26, 1u << 27, 1u << 28, 1u << 29, 1u << 30, 1u << 31};\n\n\n\nABM__PASS(abm__mar"
-     "k_homes, abm__mending, 6) {\nABM_GLOBAL const abm_u32 *slots = p->map + i * ABM__MAP_WORD;\n"
-     "abm_u32 bits = 0;\n\nABM__ROLLED\nfor (int n = 0; n < ABM__MAP_WORD; n++)\nbits |= abm__sing"
-     "le_bits[n] & (0u - (slots[n] != p->nowhere));\np->bits[i] = bits;\n}\n"},
+     "_branches(&p->habitat, p->x[i], p->y[i], p->z[i]);\n}\n\nenum { ABM__MOVERS_AT_ONCE = 256 };"
+     "\n\n\nABM__FN int abm__list_movers(const abm__mending *p, abm_i64 low, abm_i64 high, abm_u32"
+     " *movers) {\nconst abm_i64 end = abm__earlier(high, low + ABM__MOVERS_AT_ONCE);\nconst abm_i"
+     "64 both = abm__earlier(end, p->kept);\nabm_u32 has_moves = 0;\nint count = 0;\n\nfor (abm_i6"
+     "4 i = low; i < both; i++) has_moves |= p->homes[i] ^ p->new_homes[i];\nfor (abm_i64 i = low;"
+     " has_moves && i < both; i++) {\nmovers[count] = (abm_u32)i;\ncount += p->homes[i] != p->new_"
+     "homes[i];\n}\n\nfor (abm_i64 i = both > low ? both : low; i < end; i++) movers[count++] = (a"
+     "bm_u32)i;\nreturn count;\n}\n\n\nABM__RANGE_PASS(abm__leave_homes, abm__mending, 0.5) {\nabm"
+     "_u32 movers[ABM__MOVERS_AT_ONCE];\n\nfor (; low < high; low += ABM__MOVERS_AT_ONCE) {\nconst"
+     " int count = abm__list_movers(p, low, high, movers);\nfor (int n = 0; n < count; n++) p->map"
+     "[p->homes[movers[n]]] = p->nowhere;\n}\n}\n\n\n\n\n#define abm__moving_in(F) \\\nabm__mendin"
+     "g(F) F(BATCH, void, columns) F(BATCH, void, charts) F(VALUE, int, fields) \\\nF(VALUE, abm_u"
+     "64, widths)\n\nABM__ARGS(abm__moving_in)\n\nABM__RANGE_PASS(abm__enter_homes, abm__moving_in"
+     ", 1) {\nABM__LEADING(abm__mending, homes);\nabm_u32 movers[ABM__MOVERS_AT_ONCE];\n\nfor (; l"
+     "ow < high; low += ABM__MOVERS_AT_ONCE) {\nconst int count = abm__list_movers(&homes, low, hi"
+     "gh, movers);\nfor (int n = 0; n < count; n++) p->map[p->new_homes[movers[n]]] = movers[n];\n"
+     "\nfor (int k = 0; k < p->fields; k++) {\nconst int width = (int)(p->widths >> 4 * k & 15);\n"
+     "for (int n = 0; n < count; n++)\nabm__set_word(p->charts[k], p->new_homes[movers[n]], width,"
+     "\nabm__word(p->columns[k], movers[n], width));\n}\n}\n}\n\n\n#define abm__charting(F) \\\nab"
+     "m__mending(F) F(ARRAY, void, column) F(ARRAY, void, chart) F(VALUE, int, width)\n\nABM__ARGS"
+     "(abm__charting)\n\n\nABM__PASS(abm__chart_all, abm__charting, 1) {\nconst abm_u64 word = abm"
+     "__word(p->column, i, p->width);\n\nif (abm__word(p->chart, p->homes[i], p->width) != word)\n"
+     "abm__set_word(p->chart, p->homes[i], p->width, word);\n}\n\n\nABM__PASS(abm__read_chart, abm"
+     "__charting, 1) {\nabm__set_word(p->column, i, p->width, abm__word(p->chart, p->homes[i], p->"
+     "width));\n}\n\nenum { ABM__MAP_WORD = 32 };\n\nABM_CONSTANT abm_u32 abm__single_bits[ABM__MA"
+     "P_WORD] = {\n1u << 0,  1u << 1,  1u << 2,  1u << 3,  1u << 4,  1u << 5,  1u << 6,  1u << 7,"
+     "\n1u << 8,  1u << 9,  1u << 10, 1u << 11, 1u << 12, 1u << 13, 1u << 14, 1u << 15,\n1u << 16,"
+     " 1u << 17, 1u << 18, 1u << 19, 1u << 20, 1u << 21, 1u << 22, 1u << 23,\n1u << 24, 1u << 25, "
+     "1u << 26, 1u << 27, 1u << 28, 1u << 29, 1u << 30, 1u << 31};\n\n\n\nABM__PASS(abm__mark_home"
+     "s, abm__mending, 6) {\nABM_GLOBAL const abm_u32 *slots = p->map + i * ABM__MAP_WORD;\nabm_u3"
+     "2 bits = 0;\n\nABM__ROLLED\nfor (int n = 0; n < ABM__MAP_WORD; n++)\nbits |= abm__single_bit"
+     "s[n] & (0u - (slots[n] != p->nowhere));\np->bits[i] = bits;\n}\n"},
     {"nearest.cl",
      "\n\n\n\n#define abm__seeking(F) \\\nF(VALUE, abm__facts, facts)  \\\nF(ARRAY, void, x)      "
      "      \\\nF(ARRAY, void, y) \\\nF(ARRAY, void, z) \\\nF(ARRAY, void, order) \\\nF(ARRAY, voi"
@@ -17965,33 +18184,61 @@ ABM__VECTOR_PASS(abm__list_homes, abm__mending, 0.3) {
     p->new_homes[i] = abm__key_without_branches(&p->habitat, p->x[i], p->y[i], p->z[i]);
 }
 
-/* The first slot from `low` on whose place has changed, or `high`. It skips whole vectors. */
-ABM__FN abm_i64 abm__next_mover(const abm__mending *p, abm_i64 low, abm_i64 high) {
-    const abm_i64 both = abm__earlier(high, p->kept);
+enum { ABM__MOVERS_AT_ONCE = 256 };
 
-    for (; low + ABM__LANES <= both && p->homes[low] == p->new_homes[low]; low += ABM__LANES) {
-        abm_u32 moved = 0;
-        ABM__ROLLED
-        for (int n = 0; n < ABM__LANES; n++) moved |= p->homes[low + n] ^ p->new_homes[low + n];
-        if (moved) break;
+/* Lists those whose place has changed, among up to ABM__MOVERS_AT_ONCE slots from `low`. */
+ABM__FN int abm__list_movers(const abm__mending *p, abm_i64 low, abm_i64 high, abm_u32 *movers) {
+    const abm_i64 end = abm__earlier(high, low + ABM__MOVERS_AT_ONCE);
+    const abm_i64 both = abm__earlier(end, p->kept);
+    abm_u32 has_moves = 0;
+    int count = 0;
+
+    for (abm_i64 i = low; i < both; i++) has_moves |= p->homes[i] ^ p->new_homes[i];
+    for (abm_i64 i = low; has_moves && i < both; i++) {
+        movers[count] = (abm_u32)i;
+        count += p->homes[i] != p->new_homes[i];
     }
 
-    while (low < both && p->homes[low] == p->new_homes[low]) low++;
-    return low;
+    for (abm_i64 i = both > low ? both : low; i < end; i++) movers[count++] = (abm_u32)i;
+    return count;
 }
 
 /* All leave before any enters, since one may take another's place. */
-ABM__RANGE_PASS(abm__leave_homes, abm__mending, 0.3) {
-    for (abm_i64 i = abm__next_mover(p, low, high); i < high; i = abm__next_mover(p, i + 1, high))
-        p->map[p->homes[i]] = p->nowhere;
+ABM__RANGE_PASS(abm__leave_homes, abm__mending, 0.5) {
+    abm_u32 movers[ABM__MOVERS_AT_ONCE];
+
+    for (; low < high; low += ABM__MOVERS_AT_ONCE) {
+        const int count = abm__list_movers(p, low, high, movers);
+        for (int n = 0; n < count; n++) p->map[p->homes[movers[n]]] = p->nowhere;
+    }
 }
 
-ABM__RANGE_PASS(abm__enter_homes, abm__mending, 0.3) {
-    for (abm_i64 i = abm__next_mover(p, low, high); i < high; i = abm__next_mover(p, i + 1, high))
-        p->map[p->new_homes[i]] = (abm_u32)i;
+/* A chart is a copy of a column that goes by place. Movers carry so many `fields` to their charts.
+ */
+// clang-format off
+#define abm__moving_in(F) \
+    abm__mending(F) F(BATCH, void, columns) F(BATCH, void, charts) F(VALUE, int, fields) \
+    F(VALUE, abm_u64, widths) /* four bits for each */
+// clang-format on
+ABM__ARGS(abm__moving_in)
+
+ABM__RANGE_PASS(abm__enter_homes, abm__moving_in, 1) {
+    ABM__LEADING(abm__mending, homes);
+    abm_u32 movers[ABM__MOVERS_AT_ONCE];
+
+    for (; low < high; low += ABM__MOVERS_AT_ONCE) {
+        const int count = abm__list_movers(&homes, low, high, movers);
+        for (int n = 0; n < count; n++) p->map[p->new_homes[movers[n]]] = movers[n];
+
+        for (int k = 0; k < p->fields; k++) {
+            const int width = (int)(p->widths >> 4 * k & 15);
+            for (int n = 0; n < count; n++)
+                abm__set_word(p->charts[k], p->new_homes[movers[n]], width,
+                              abm__word(p->columns[k], movers[n], width));
+        }
+    }
 }
 
-/* A copy of a column that goes by place. It is mended for all, or only for those who have moved. */
 // clang-format off
 #define abm__charting(F) \
     abm__mending(F) F(ARRAY, void, column) F(ARRAY, void, chart) F(VALUE, int, width)
@@ -18002,16 +18249,13 @@ ABM__ARGS(abm__charting)
 ABM__PASS(abm__chart_all, abm__charting, 1) {
     const abm_u64 word = abm__word(p->column, i, p->width);
 
-    if (abm__word(p->chart, p->new_homes[i], p->width) != word)
-        abm__set_word(p->chart, p->new_homes[i], p->width, word);
+    if (abm__word(p->chart, p->homes[i], p->width) != word)
+        abm__set_word(p->chart, p->homes[i], p->width, word);
 }
 
-ABM__RANGE_PASS(abm__chart_movers, abm__charting, 0.3) {
-    ABM__LEADING(abm__mending, homes);
-
-    for (abm_i64 i = abm__next_mover(&homes, low, high); i < high;
-         i = abm__next_mover(&homes, i + 1, high))
-        abm__set_word(p->chart, p->new_homes[i], p->width, abm__word(p->column, i, p->width));
+/* The other way: a column takes its values from a chart. */
+ABM__PASS(abm__read_chart, abm__charting, 1) {
+    abm__set_word(p->column, i, p->width, abm__word(p->chart, p->homes[i], p->width));
 }
 
 enum { ABM__MAP_WORD = 32 };
@@ -18549,6 +18793,7 @@ typedef struct abm__mapping {
     abm_buffer *homes, *new_homes;
     abm_i64 count, nowhere;
     int is_charted; /* the map's `ranked` columns were right when it was last used */
+    abm_buffer *next_charts[ABM__FIELDS]; /* what a canvass writes */
 } abm__mapping;
 
 /* How agents' ids find their slots. It holds while nobody comes or goes. */
@@ -18570,6 +18815,12 @@ typedef struct abm__keeping {
     abm_buffer *padded[2];                  /* checked mode's copies of an input */
 } abm__keeping;
 
+/* Whether a rule is quicker as a canvass: see abm__chooses_canvass. */
+typedef struct abm__audition {
+    int steps;         /* since the trial began */
+    double seconds[2]; /* that a step took, in the order of ids and as a canvass */
+} abm__audition;
+
 /* What a table remembers of a rule. The name counts, so that a checkpoint can carry the step. */
 typedef struct abm__record {
     struct abm__record *next;
@@ -18583,7 +18834,8 @@ typedef struct abm__record {
     int sifts, sifting_won; /* a pair rule's way through candidates, now and from the next step */
     abm_u32 reads[2];       /* the fields that it has asked for, of its own kind and the other */
     int has_chosen, reads_around; /* which of two loops suits a place rule with arrays */
-    int lacks_rival;              /* its second kernel for a GPU could not be had */
+    abm__audition canvassing;
+    int lacks_rival; /* its second kernel for a GPU could not be had */
     abm__keeping clauses[ABM__CLAUSES];
 } abm__record;
 
@@ -18652,6 +18904,7 @@ static void abm__free_caches(abm_sim *sim, abm__caches *caches) {
     }
 
     for (int k = 0; k < ABM__INDICES; k++) abm__free_index(&caches->indices[k]);
+    for (int k = 0; k < ABM__FIELDS; k++) abm__drop(&caches->mapping.next_charts[k]);
     abm__drop(&caches->mapping.homes);
     abm__drop(&caches->mapping.new_homes);
     abm__drop(&caches->directory.entries);
@@ -19944,7 +20197,8 @@ typedef struct abm__plan {
     int clauses;
     int kinds; /* a bit for each kind among them */
     int sees_itself;
-    int doubts; /* as in abm__terms */
+    int is_canvass; /* the step goes from place to place */
+    int doubts;     /* as in abm__terms */
 
     /* A bit for each field. */
     abm_u32 declared; /* the rule may write them */
@@ -20268,6 +20522,14 @@ static abm_status abm__probe_rule(abm_sim *sim, abm__record *record, const abm_r
         traits.habits = answer.habits;
     }
 
+    if (rule->canvasses[sim->vector]) {
+        answer.changes = ~0u;
+        answer.habits = 0;
+        rule->canvasses[sim->vector](&job, NULL);
+        traits.changes &= answer.changes;
+        traits.habits |= answer.habits;
+    }
+
     abm__release(sim, record->constants);
     record->constants = NULL;
     record->rule = rule;
@@ -20365,13 +20627,31 @@ static inline void abm__deliver_as(const abm__source *table, abm__postbag *postb
     }
 }
 
+/* Totals of one word that are this thread's own need no carry and no care. */
+static inline void abm__deliver_words(const abm__source *table, abm__postbag *postbag) {
+    const abm_i64 stride = table->shape.stride;
+    const int count = postbag->count;
+    abm_u32 *totals = abm__u32s(table->extra[ABM__TOTALS]);
+    abm_u8 *patches = abm__patches_of(totals, stride, table->terms.added);
+
+    if (table->terms.shards > 1)
+        totals += postbag->shard * abm__shard_words(stride, table->terms.added);
+    postbag->count = 0;
+
+    for (int n = 0; n < count; n++) {
+        totals[postbag->takers[n]] += (abm_u32)postbag->amounts[n];
+        abm__mark_patch(patches + postbag->takers[n] / ABM__PATCH);
+    }
+}
+
 ABM__FLAT static void abm__deliver(const abm__source *table, abm__postbag *postbag) {
     const int scalar = table->terms.added;
 
     if (scalar == ABM_F32) abm__deliver_as(table, postbag, ABM_F32, ABM__FLOAT_WORDS);
     else if (scalar == ABM_F64) abm__deliver_as(table, postbag, ABM_F64, ABM__DOUBLE_WORDS);
-    else if (abm__words_of_total(scalar) == 1) abm__deliver_as(table, postbag, ABM_I64, 1);
-    else abm__deliver_as(table, postbag, ABM_I64, 2);
+    else if (abm__words_of_total(scalar) == 2) abm__deliver_as(table, postbag, ABM_I64, 2);
+    else if (table->terms.is_shared) abm__deliver_as(table, postbag, ABM_I64, 1);
+    else abm__deliver_words(table, postbag);
 }
 
 static void abm__add_hit(abm__hits *hits, int hit, abm_u32 rank, abm_pair pair) {
@@ -20403,24 +20683,29 @@ ABM__SELDOM static void abm__take_listed(const abm__source *others, abm__hits *h
     }
 }
 
+/* A walker moved to the nth place of a box, in the order of their keys. */
+static inline abm__point abm__place_in_box(abm__point at, abm__box box, int n) {
+    at.x = abm__span_cell(box.x, n % box.x.count);
+    at.y = abm__span_cell(box.y, n / box.x.count % box.y.count);
+    at.z = abm__span_cell(box.z, n / box.x.count / box.y.count);
+
+    at.fx = (float)at.x;
+    at.fy = (float)at.y;
+    at.fz = (float)at.z;
+    return at;
+}
+
 /* Searches a map near an edge, where the pattern does not serve. Its places fit in one batch. */
 ABM__SELDOM static void abm__search_map(const abm__source *others, abm__hits *hits) {
     const abm__point me = hits->search.me;
     const abm__box box = abm__box_of(others, me, me);
     const abm_u32 skip = others->terms.is_own ? (abm_u32)hits->slot : ~0u;
-    abm__point other = me;
     int count = 0;
     hits->members = 0;
     hits->has_more = 0;
 
     for (int n = 0; n < box.x.count * box.y.count * box.z.count; n++) {
-        other.x = abm__span_cell(box.x, n % box.x.count);
-        other.y = abm__span_cell(box.y, n / box.x.count % box.y.count);
-        other.z = abm__span_cell(box.z, n / box.x.count / box.y.count);
-        other.fx = (float)other.x;
-        other.fy = (float)other.y;
-        other.fz = (float)other.z;
-
+        const abm__point other = abm__place_in_box(me, box, n);
         const abm_u32 place = (abm_u32)abm__key_of_place(&others->shape, other);
         const abm_pair pair = abm__pair(abm__torus_of(&others->shape), me, other, 1);
         const abm_u32 slot = abm__u32s(others->extra[ABM__ORDER])[place];
@@ -25655,6 +25940,209 @@ static abm_status abm__match_entrants(const abm__contest *contest, abm_buffer *p
     return ABM_OK;
 }
 
+/* == [9] agents: auctions ====================================================================== */
+/* A contest reads and writes three scattered words for each claim, and threads share them all. So
+ * where most agents claim, from more keys than the cache holds, the CPU path sorts the claims
+ * first. The winners are the same.
+ *
+ * A sack is a run of claimants, and a district a run of keys. Each sack's bids are sorted by
+ * district. Then one thread judges a district, from all the sacks. Last, each sack is paid. */
+
+enum { ABM__SACK = 16384, ABM__DISTRICT = 8192, ABM__DISTRICTS = 2048 };
+
+/* A bid has the claimant's place in its sack, under the key's in its district, under this bit. */
+#define ABM__WINNING_BID 0x80000000u
+
+typedef struct abm__auction {
+    abm__claiming
+        claiming; /* `wanted` has the bids, and `claims` their tickets, then their gains */
+    abm_i64 sacks, districts;
+    abm_u16 *starts; /* for each sack, where each district's bids start, and where the last's end */
+} abm__auction;
+
+ABM__END_THRIFT
+ABM_BEGIN
+static inline abm_u16 *abm__starts_in(const abm__auction *auction, abm_i64 sack) {
+    return auction->starts + sack * (auction->districts + 1);
+}
+
+static inline int abm__size_of_sack(const abm__auction *auction, abm_i64 sack) {
+    return (int)abm__earlier(ABM__SACK, auction->claiming.entry.who.end - sack * ABM__SACK);
+}
+
+/* Those who claim nothing that can be had get the key `none`. */
+static inline void abm__list_wanted(const abm__claiming *p, abm_i64 first, int count, abm_u32 none,
+                                    abm_u32 *keys) {
+    const abm_u8 *flags = p->flags + first;
+    const abm_u64 *claims = p->claims + first;
+
+    for (int n = 0; !p->their_ids && n < count; n++) {
+        const int is_claim = (flags[n] & (ABM__DIE | ABM__CLAIM)) == ABM__CLAIM;
+        const abm_u32 low = (abm_u32)claims[n], high = (abm_u32)(claims[n] >> 32);
+        keys[n] = is_claim & (high == 0) & (low < p->entry.keys) ? low : none;
+    }
+
+    for (int n = 0; p->their_ids && n < count; n++) {
+        const int is_claim = (flags[n] & (ABM__DIE | ABM__CLAIM)) == ABM__CLAIM;
+        keys[n] = abm__umin(is_claim ? abm__contested_key(p, claims[n]) : none, none);
+    }
+}
+
+/* Those with no key come last, as if in one more district, and so win nothing. */
+static inline void abm__sort_sack(const abm__auction *auction, abm_i64 sack) {
+    const abm__claiming p = auction->claiming;
+    const abm_i64 first = sack * ABM__SACK;
+    const int count = abm__size_of_sack(auction, sack);
+    abm_u16 *starts = abm__starts_in(auction, sack);
+    abm_u32 keys[ABM__SACK], next[ABM__DISTRICTS + 1] = {0};
+
+    abm__list_wanted(&p, first, count, (abm_u32)auction->districts * ABM__DISTRICT, keys);
+    for (int n = 0; n < count; n++) next[keys[n] / ABM__DISTRICT]++;
+
+    for (abm_u32 district = 0, start = 0; district <= auction->districts; district++) {
+        starts[district] = (abm_u16)start;
+        start += next[district];
+        next[district] = starts[district];
+    }
+
+    for (int n = 0; n < count; n++) {
+        const abm_i64 at = first + next[keys[n] / ABM__DISTRICT]++;
+        p.wanted[at] = keys[n] % ABM__DISTRICT * ABM__SACK + (abm_u32)n;
+        p.claims[at] = abm__draw(p.entry.seed, ~p.entry.seed, p.own_ids[first + n], 0);
+    }
+}
+
+static void abm__sort_sacks(const void *auction, abm_i64 first, abm_i64 end) {
+    for (abm_i64 sack = first; sack < end; sack++)
+        abm__sort_sack((const abm__auction *)auction, sack);
+}
+
+static inline abm__run abm__bids_for(const abm__auction *auction, abm_i64 district, abm_i64 sack) {
+    const abm_u16 *starts = abm__starts_in(auction, sack) + district;
+    const abm_u32 first = (abm_u32)sack * ABM__SACK;
+
+    const abm__run bids = {first + starts[0], first + starts[1], 0};
+    return bids;
+}
+
+static inline void abm__find_best_tickets(const abm__auction *auction, abm_i64 district,
+                                          abm_u64 *best) {
+    const abm_i64 sacks_ahead = 4;
+    const abm_u32 *bids = auction->claiming.wanted;
+    const abm_u64 *tickets = auction->claiming.claims;
+    memset(best, 0xff, ABM__DISTRICT * sizeof *best);
+
+    for (abm_i64 sack = 0; sack < auction->sacks; sack++) {
+        const abm__run run = abm__bids_for(auction, district, sack);
+        const abm__run later =
+            abm__bids_for(auction, district, abm__earlier(sack + sacks_ahead, auction->sacks - 1));
+
+        for (abm_u32 at = later.begin; at < later.end; at += ABM__CACHE_LINE / 8) {
+            ABM__PREFETCH(bids + at);
+            ABM__PREFETCH(tickets + at);
+        }
+
+        for (abm_u32 at = run.begin; at < run.end; at++) {
+            abm_u64 *seat = best + bids[at] / ABM__SACK;
+            *seat = tickets[at] < *seat ? tickets[at] : *seat;
+        }
+    }
+}
+
+/* A loser goes through the same steps and takes nothing, so that there is no branch to guess. */
+static inline void abm__judge_district(const abm__auction *auction, abm_i64 district, int width) {
+    const abm__claiming p = auction->claiming;
+    const abm_u32 first_key = (abm_u32)district * ABM__DISTRICT;
+    abm_u64 best[ABM__DISTRICT];
+    abm__find_best_tickets(auction, district, best);
+
+    for (abm_u32 key = first_key; key < first_key + ABM__DISTRICT && key < p.entry.keys;
+         key += (abm_u32)(ABM__CACHE_LINE / width))
+        ABM__PREFETCH(p.stock + width * abm__stock_slot(&p, key));
+
+    for (abm_i64 sack = 0; sack < auction->sacks; sack++) {
+        const abm__run run = abm__bids_for(auction, district, sack);
+
+        for (abm_u32 at = run.begin; at < run.end; at++) {
+            const abm_u32 key = p.wanted[at] / ABM__SACK;
+            const abm_u64 if_won = 0 - (abm_u64)(p.claims[at] == best[key]);
+            const abm_i64 theirs = abm__stock_slot(&p, first_key + key);
+            const abm_u64 stock = abm__word(p.stock, theirs, width);
+
+            abm__set_word(p.stock, theirs, width, stock & ~if_won);
+            p.claims[at] = stock;
+            p.wanted[at] |= ABM__WINNING_BID & (abm_u32)if_won;
+        }
+    }
+}
+
+ABM__FLAT static void abm__judge_districts(const void *context, abm_i64 first, abm_i64 end) {
+    const abm__auction *auction = (const abm__auction *)context;
+    const int width = abm__width(auction->claiming.scalar);
+
+    for (abm_i64 district = first; district < end; district++) {
+        if (width == 4) abm__judge_district(auction, district, 4);
+        else abm__judge_district(auction, district, width);
+    }
+}
+
+static inline void abm__pay_sack(const abm__auction *auction, abm_i64 sack, int scalar) {
+    const abm__claiming p = auction->claiming;
+    const abm_i64 first = sack * ABM__SACK, end = first + abm__size_of_sack(auction, sack);
+    const int width = abm__width(scalar);
+
+    for (abm_i64 at = first; at < end; at++) {
+        const abm_i64 slot = first + p.wanted[at] % ABM__SACK;
+        const abm_u64 if_won = 0 - (abm_u64)(p.wanted[at] >= ABM__WINNING_BID);
+        const abm_u64 had = abm__word(p.into, slot, width);
+        const abm_u64 sum = abm__sum_of_words(had, p.claims[at], scalar);
+
+        abm__set_word(p.into, slot, width, had ^ ((had ^ sum) & if_won));
+        p.flags[slot] &= (abm_u8)(~(abm_u64)ABM__CLAIM | if_won);
+    }
+}
+
+ABM__FLAT static void abm__pay_sacks(const void *context, abm_i64 first, abm_i64 end) {
+    const abm__auction *auction = (const abm__auction *)context;
+    const int scalar = auction->claiming.scalar;
+
+    for (abm_i64 sack = first; sack < end; sack++) {
+        if (scalar == ABM_I32) abm__pay_sack(auction, sack, ABM_I32);
+        else abm__pay_sack(auction, sack, scalar);
+    }
+}
+ABM_END
+ABM__THRIFT
+
+/* The starts take the place of the contest's seats. */
+static int abm__suits_auction(const abm__contest *contest, const abm_table *kind) {
+    const abm__device *device = kind->slabs->device;
+    const abm_i64 fewest_keys = 1 << 16, keys = contest->target->count;
+    const abm_i64 districts = abm__parts(keys, ABM__DISTRICT);
+    const abm_i64 starts = abm__parts(kind->count, ABM__SACK) * (districts + 1);
+    ABM__ACROSS(kind->sim->mail, 0); /* ranks read the grants from the claims */
+
+    return abm__runs_as_compiled(device) && contest->kinds == 1 && !contest->node_size &&
+           keys >= fewest_keys && districts <= ABM__DISTRICTS &&
+           2 * contest->entrants >= kind->count && 16 * contest->entrants >= keys &&
+           2 * starts <= (abm_i64)device->scratch.seats->size;
+}
+
+static void abm__hold_auction(abm_sim *sim, const abm__claiming_call *call) {
+    const double nanoseconds = 3.0 * (double)call->entry.who.end; /* for each of the three stages */
+    abm__auction auction;
+    auction.claiming = abm__claiming_of(call);
+    auction.sacks = abm__parts(call->entry.who.end, ABM__SACK);
+    auction.districts = abm__parts(call->entry.keys, ABM__DISTRICT);
+    auction.starts = (abm_u16 *)call->seats->handle;
+
+    const int by_sack = abm__tasks_for(sim, auction.sacks, nanoseconds);
+    const int by_district = abm__tasks_for(sim, auction.districts, nanoseconds);
+    abm__parallel_ranges(sim, 0, auction.sacks, by_sack, abm__sort_sacks, &auction);
+    abm__parallel_ranges(sim, 0, auction.districts, by_district, abm__judge_districts, &auction);
+    abm__parallel_ranges(sim, 0, auction.sacks, by_sack, abm__pay_sacks, &auction);
+}
+
 /* == [9] agents: settling claims =============================================================== */
 
 /* Gives a kind a column for its claims. It gains planes only while no claim is waiting. */
@@ -25775,6 +26263,22 @@ static abm_status abm__settle_shares(const abm__contest *contest) {
     return abm__run_on_claimants(contest, abm__take_shares);
 }
 
+/* `kind` is the first that has entered. */
+static abm_status abm__judge_claims(abm__contest *contest, const abm_table *kind) {
+    if (abm__suits_auction(contest, kind)) {
+        const abm__claiming_call call = abm__claimants_of(contest, kind);
+        abm__hold_auction(kind->sim, &call);
+        return ABM_OK;
+    }
+
+    ABM__TRY(abm__set_out_seats(contest));
+    if (kind->agents.requests.are_shares) ABM__TRY(abm__settle_shares(contest));
+    else ABM__TRY(abm__settle_wholes(contest));
+
+    return abm__claims_feed_back(contest) ? abm__run_on_claimants(contest, abm__give_grants)
+                                          : ABM_OK;
+}
+
 /* Settles a kind's claims, with those of all other kinds that want the same. */
 static abm_status abm__settle_claims(abm_table *kind) {
     const abm__requests *requests = &kind->agents.requests;
@@ -25785,13 +26289,7 @@ static abm_status abm__settle_claims(abm_table *kind) {
     ABM__EACH_TABLE (other, kind->sim)
         if (abm__claims_alike(kind, other))
             abm__enlist(&contest, other, 0, other->count, abm__tally(other, ABM__CLAIMANTS));
-    ABM__TRY(abm__set_out_seats(&contest));
-
-    if (requests->are_shares) ABM__TRY(abm__settle_shares(&contest));
-    else ABM__TRY(abm__settle_wholes(&contest));
-
-    if (abm__claims_feed_back(&contest))
-        ABM__TRY(abm__run_on_claimants(&contest, abm__give_grants));
+    ABM__TRY(abm__judge_claims(&contest, kind));
 
     abm__changed(contest.target, 1u << requests->field);
     ABM__EACH_ENLISTED(other, &contest) {
@@ -27201,7 +27699,7 @@ static abm_status abm__reserve_index(abm_table *table, abm__index *index) {
     ABM__TRY(abm__need(device, &index->order, 4 * (table->capacity + ABM__LANES)));
     ABM__TRY(abm__need(device, &index->starts, 4 * buckets));
     if (lookup->shift || table->agents.is_reserved)
-        ABM__TRY(abm__need(device, &index->keys, 8 * table->capacity));
+        ABM__TRY(abm__need(device, &index->keys, 8 * (table->capacity + ABM__FEW_KEYS)));
     return abm__reserve_sort(device, table->capacity);
 }
 
@@ -27363,7 +27861,7 @@ static int abm__suits_map(const abm__plan *plan, const abm_table *kind) {
 
     return grid && grid->lodging.room == 1 && abm__runs_as_compiled(kind->slabs->device) &&
            !plan->call->nearest && !kind->agents.is_reserved && grid->count <= 1 << 24 &&
-           grid->count <= 4 * kind->capacity + 65536 &&
+           grid->count <= 16 * kind->capacity + 65536 &&
            plan->call->radius <= (float)ABM__MAP_RADIUS &&
            abm__places_within(&kind->slabs->shape, plan->call->radius) <= ABM__HITS;
 }
@@ -27408,7 +27906,6 @@ static abm__mending_call abm__describe_map(const abm_table *kind, const abm__ind
  * where the map is past the cache, and little but the positions changes from step to step. */
 static int abm__is_worth_charting(const abm_table *kind, const abm__index *map) {
     const abm_u32 changed = abm__written_since(kind, map->used) & ~abm__position_fields(kind);
-    const size_t largest_member = 32;
     const abm_i64 fewest_places = 1 << 16;
     const int most_changed = 2;
 
@@ -27416,41 +27913,56 @@ static int abm__is_worth_charting(const abm_table *kind, const abm__index *map) 
         if (kind->columns[k].length > 1) return 0;
 
     return map->used && abm_popcount(changed) <= most_changed &&
-           kind->type->size <= largest_member && kind->agents.grid->count >= fewest_places &&
+           kind->type->size <= ABM__LARGEST_CHARTED && kind->agents.grid->count >= fewest_places &&
            kind->agents.grid->count <= 2 * kind->count;
 }
 
-/* `mending` has each agent's place now, and says who has moved since the map was last used. */
-static abm_status abm__mend_charts(abm_table *kind, abm__index *map, abm__mending_call mending,
-                                   int has_moves) {
-    abm__device *device = kind->slabs->device;
-    abm_u32 stale = abm__written_since(kind, map->used) & ~abm__position_fields(kind);
-    ABM__EXTENDED(abm__charting_call, call, mending);
-    if (!kind->caches.mapping.is_charted) stale = ~0u;
+static abm_status abm__need_chart(abm_table *kind, int k, abm_buffer **chart) {
+    const abm_i64 size = abm__column_size(kind, k, kind->agents.grid->count);
+    return abm__need_zeros(kind->slabs->device, chart, size, ABM_AUTO_SCHEME);
+}
 
-    kind->caches.mapping.is_charted = 0;
+static abm_status abm__chart_fields(abm_table *kind, abm__index *map, abm_u32 fields) {
+    const abm__mending_call homes = abm__describe_map(kind, map);
+    ABM__EXTENDED(abm__charting_call, call, homes);
+
     for (int k = 0; k < kind->fields; k++) {
-        call.width = kind->columns[k].width;
-        ABM__TRY(abm__need(device, &map->ranked[k], call.width * kind->agents.grid->count));
+        if (!abm__has_bit(fields, k)) continue;
+
+        ABM__TRY(abm__need_chart(kind, k, &map->ranked[k]));
         call.column = kind->slabs->front[k];
         call.chart = map->ranked[k];
-
-        if (abm__has_bit(stale, k)) ABM__TRY(abm__chart_all(device, &call, 0, kind->count));
-        else if (has_moves) ABM__TRY(abm__chart_movers(device, &call, 0, kind->count));
+        call.width = kind->columns[k].width;
+        ABM__TRY(abm__chart_all(kind->slabs->device, &call, 0, kind->count));
     }
-
-    kind->caches.mapping.is_charted = 1;
     return ABM_OK;
 }
 
-/* Afterwards `call.homes` and `call.new_homes` still tell who has moved. */
-static abm_status abm__follow_moves(abm_table *kind, abm__index *map, abm__mending_call call) {
+/* Movers take their places in the map, and in the charts of the fields that are `carried`. */
+static abm_status abm__move_in(abm_table *kind, abm__index *map, abm_u32 carried) {
+    const abm__mending_call homes = abm__describe_map(kind, map);
+
+    do {
+        ABM__EXTENDED(abm__moving_in_call, call, homes);
+        for (; carried && call.fields < ABM__BATCH; carried &= carried - 1) {
+            const int k = abm__lowest_bit(carried);
+            call.columns[call.fields] = kind->slabs->front[k];
+            call.charts[call.fields] = map->ranked[k];
+            call.widths |= (abm_u64)kind->columns[k].width << 4 * call.fields++;
+        }
+        ABM__TRY(abm__enter_homes(kind->slabs->device, &call, 0, kind->count));
+    } while (carried);
+    return ABM_OK;
+}
+
+static abm_status abm__follow_moves(abm_table *kind, abm__index *map, abm_u32 carried) {
     abm__device *device = kind->slabs->device;
     abm__mapping *mapping = &kind->caches.mapping;
+    const abm__mending_call call = abm__describe_map(kind, map);
 
     ABM__TRY(abm__list_homes(device, &call, 0, kind->count));
     ABM__TRY(abm__leave_homes(device, &call, 0, mapping->count));
-    ABM__TRY(abm__enter_homes(device, &call, 0, kind->count));
+    ABM__TRY(abm__move_in(kind, map, carried));
     ABM__TRY(
         abm__mark_homes(device, &call, 0, abm__parts(kind->agents.grid->count, ABM__MAP_WORD)));
 
@@ -27461,20 +27973,24 @@ static abm_status abm__follow_moves(abm_table *kind, abm__index *map, abm__mendi
     return ABM_OK;
 }
 
-static abm_status abm__mend_map(abm_table *kind, abm__index *map) {
+static abm_status abm__mend_map(abm_table *kind, abm__index *map, int needs_charts) {
     abm__mapping *mapping = &kind->caches.mapping;
+    const abm_u32 position = abm__position_fields(kind);
     const int is_lost = mapping->nowhere != kind->slabs->shape.nowhere;
-    const int has_moves = is_lost || !abm__index_holds(kind, map, abm__position_fields(kind));
+    const int has_moves = is_lost || !abm__index_holds(kind, map, position);
     if (is_lost) ABM__TRY(abm__clear_map(kind, map));
 
-    const abm__mending_call call = abm__describe_map(kind, map);
-    abm__mending_call charting = call;
-    if (has_moves) ABM__TRY(abm__follow_moves(kind, map, call));
-    else charting.new_homes = mapping->homes;
+    /* The charts of fields that were not written need mending only where agents have moved. */
+    const abm_u32 charted =
+        needs_charts || abm__is_worth_charting(kind, map) ? abm__all_fields(kind) : 0;
+    const abm_u32 written = abm__written_since(kind, map->used) & ~position;
+    const abm_u32 carried = mapping->is_charted ? charted & ~written : 0;
 
-    if (abm__is_worth_charting(kind, map))
-        ABM__TRY(abm__mend_charts(kind, map, charting, has_moves));
-    else mapping->is_charted = 0;
+    mapping->is_charted = 0;
+    if (has_moves) ABM__TRY(abm__follow_moves(kind, map, carried));
+    ABM__TRY(abm__chart_fields(kind, map, charted & ~carried));
+
+    mapping->is_charted = charted != 0;
     map->used = ++kind->sim->clock;
     return ABM_OK;
 }
@@ -27513,9 +28029,188 @@ static abm_status abm__prepare_map(const abm__plan *plan, abm__target *target, a
     abm__fill_pattern(kept->pattern, &kind->slabs->shape, (int)map->lookup.radius,
                       kind == plan->table);
 
-    ABM__TRY_PHASE(kind->sim, "cell lists", abm__mend_map(kind, map));
+    ABM__TRY_PHASE(kind->sim, "cell lists", abm__mend_map(kind, map, plan->is_canvass));
     target->index = map;
     target->is_ranked = kind->caches.mapping.is_charted;
+    return ABM_OK;
+}
+
+/* == [10] neighbours: canvassing =============================================================== */
+/* The host's side of the loop that goes from place to place. It writes new charts, from which the
+ * columns then take their values. */
+
+/* Whether a stencil can stand for the search, and the rows are long enough for vectors. */
+static int abm__fits_stencil(const abm__shape *shape, float radius) {
+    const abm_i64 most_points = shape->dims == 1 ? 8 : ABM__POINTS;
+    if (!(radius >= 1) || abm__places_within(shape, radius) > most_points + 1) return 0;
+
+    for (int axis = 0; axis < shape->dims; axis++)
+        if (shape->size[axis] <= 2 * (int)radius) return 0;
+    return shape->size[0] >= ABM__LANES;
+}
+
+static int abm__suits_canvass(const abm__plan *plan) {
+    const abm_table *kind = plan->table;
+    const abm_i64 most_places_an_agent = 6;
+    if (!abm__has_habit(plan, ABM__CANVASSES) || !abm__suits_map(plan, kind)) return 0;
+
+    for (int c = 0; c < plan->clauses; c++)
+        if (plan->rule->clauses[c].kind == ABM__NEAR && plan->targets[c].table != kind) return 0;
+
+    return !abm__runs_in_slices(kind) &&
+           kind->agents.grid->count <= most_places_an_agent * kind->count &&
+           abm__fits_stencil(&kind->slabs->shape, plan->call->radius);
+}
+
+/* In vectors, each place pays for every branch of the rule. So a rule that seldom searches, or that
+ * does not vectorise, may be quicker without. From time to time the second step is timed as a
+ * canvass, and unless that was too quick to beat, the third is timed without. */
+enum { ABM__TIMED_CANVASS = 1, ABM__TIMED_LIST, ABM__STEPS_A_TRIAL = 512 };
+
+static int abm__chooses_canvass(const abm__plan *plan) {
+    const abm__audition *trial = &plan->record->canvassing;
+    if (!abm__suits_canvass(plan)) return 0;
+    if (trial->steps <= ABM__TIMED_CANVASS) return 1;
+
+    const abm_i64 points = abm__places_within(&plan->table->slabs->shape, plan->call->radius);
+    const double least_for_a_list = 1e-9 * (double)((5 + points) * plan->table->count);
+    if (trial->seconds[1] * plan->table->sim->threads < least_for_a_list) return 1;
+    return trial->steps > ABM__TIMED_LIST && trial->seconds[1] < trial->seconds[0];
+}
+
+static void abm__note_trial(const abm__plan *plan, double seconds) {
+    abm__audition *trial = &plan->record->canvassing;
+
+    if (trial->steps == (plan->is_canvass ? ABM__TIMED_CANVASS : ABM__TIMED_LIST))
+        trial->seconds[plan->is_canvass] = seconds;
+    trial->steps = (trial->steps + 1) % ABM__STEPS_A_TRIAL;
+}
+
+static abm_status abm__need_next_charts(const abm__plan *plan) {
+    abm_table *kind = plan->table;
+
+    for (int k = 0; k < kind->fields; k++)
+        if (abm__has_bit(plan->writes, k))
+            ABM__TRY(abm__need_chart(kind, k, &kind->caches.mapping.next_charts[k]));
+    return ABM_OK;
+}
+
+/* Along an axis, those within the radius of an end each have a stencil of their own. The rest share
+ * one. This gives the end of the stretch that has the stencil of `at`. */
+static int abm__end_of_alike(const abm__source *map, int axis, int at, int end) {
+    const int radius = axis < map->shape.dims ? (int)map->lookup.radius : 0;
+    const int far_rim = map->shape.size[axis] - radius;
+    return at < radius || at >= far_rim ? at + 1 : abm_imin(far_rim, end);
+}
+
+ABM__END_THRIFT
+ABM_BEGIN
+/* The places around one, in the order of their keys. */
+static void abm__list_doors(abm__neighbourhood *around, const abm__source *map, const int *at) {
+    const abm__point me = {at[0],       at[1],        at[2],        map->shape.dims,
+                           ABM__WALKER, (float)at[0], (float)at[1], (float)at[2]};
+    const abm__box box = abm__box_of(map, me, me);
+    const abm_i64 home = (abm_i64)abm__key_of_place(&map->shape, me);
+    abm__stencil *stencil = &around->stencil;
+    memset(around, 0, sizeof *around);
+
+    for (int n = 0; n < box.x.count * box.y.count * box.z.count; n++) {
+        const abm__point door = abm__place_in_box(me, box, n);
+        const abm_pair pair = abm__pair(abm__torus_of(&map->shape), me, door, 1);
+        const abm_i64 place = (abm_i64)abm__key_of_place(&map->shape, door);
+        if (place == home) continue;
+
+        stencil->slots[around->count] = place - home;
+        stencil->dx[around->count] = (int)pair.dx;
+        stencil->dy[around->count] = (int)pair.dy;
+        stencil->dz[around->count++] = (int)pair.dz;
+    }
+}
+ABM_END
+ABM__THRIFT
+
+/* Cuts a box along one axis after another, until all the places of a part have one stencil. */
+static void abm__canvass_box(const abm__launch *launch, abm__frame box, int axis) {
+    const abm__source *map = &launch->sources[ABM__OWN];
+
+    if (axis < 0) {
+        abm__neighbourhood around;
+        abm__job job = launch->job;
+        job.neighbourhood = &around;
+        abm__list_doors(&around, map, box.low);
+        launch->plan->rule->canvasses[launch->device->sim->vector](&job, &box);
+        return;
+    }
+
+    for (const int end = box.high[axis]; box.low[axis] < end; box.low[axis] = box.high[axis]) {
+        box.high[axis] = abm__end_of_alike(map, axis, box.low[axis], end);
+        abm__canvass_box(launch, box, axis - 1);
+    }
+}
+
+static void abm__canvass_layers(const void *context, abm_i64 first, abm_i64 end) {
+    const abm__launch *launch = (const abm__launch *)context;
+    const abm__shape *shape = &launch->sources[ABM__OWN].shape;
+    abm__frame box = abm__frame_of_slots(launch->plan, 0, 0);
+
+    memcpy(box.high, shape->size, sizeof box.high);
+    box.low[shape->dims - 1] = (int)first;
+    box.high[shape->dims - 1] = (int)end;
+    abm__canvass_box(launch, box, shape->dims - 1);
+}
+
+static void abm__bind_charts(abm__launch *launch) {
+    const abm_table *kind = launch->plan->table;
+    const abm__index *map = &kind->caches.indices[ABM__BY_PLACE];
+    abm__source *own = &launch->sources[ABM__OWN];
+
+    own->lookup = map->lookup;
+    own->extra[ABM__ORDER] = map->order->handle;
+    for (int k = 0; k < kind->fields; k++) {
+        const int is_written = abm__has_bit(launch->plan->writes, k);
+        own->listed[k] = map->ranked[k]->handle;
+        launch->sources[ABM__OUT].column[k] =
+            is_written ? kind->caches.mapping.next_charts[k]->handle : own->listed[k];
+    }
+}
+
+/* Gives field `k` its new values. A new position is only a request, so its chart stays. */
+static abm_status abm__take_chart(abm_table *kind, int k, abm_buffer *column) {
+    abm__index *map = &kind->caches.indices[ABM__BY_PLACE];
+    abm_buffer **next = &kind->caches.mapping.next_charts[k];
+    const abm__mending_call homes = abm__describe_map(kind, map);
+    ABM__EXTENDED(abm__charting_call, call, homes);
+
+    call.column = column;
+    call.chart = *next;
+    call.width = kind->columns[k].width;
+    if (!abm__has_bit(abm__position_fields(kind), k)) {
+        *next = map->ranked[k];
+        map->ranked[k] = call.chart;
+    }
+    return abm__read_chart(kind->slabs->device, &call, 0, kind->count);
+}
+
+/* One step. Each field that it writes ends in its buffer among `outputs`. */
+static abm_status abm__canvass(abm__launch *launch, abm_buffer *const *outputs) {
+    const abm__plan *plan = launch->plan;
+    abm_table *kind = plan->table;
+    abm_sim *sim = kind->sim;
+    const abm_i64 layers = kind->slabs->shape.size[kind->slabs->shape.dims - 1];
+    const double places = (double)kind->agents.grid->count;
+    const int tasks = abm__tasks_for(sim, layers, places * plan->record->cost);
+    const int outer = abm__enter_phase(sim, plan->rule->name);
+    const double start = abm__start_timing(plan->record);
+
+    abm__bind_charts(launch);
+    abm__parallel_ranges(sim, 0, layers, tasks, abm__canvass_layers, launch);
+    abm__stop_timing(plan, start, places, tasks);
+    abm__leave_phase(sim, outer);
+    plan->record->step++;
+
+    for (int k = 0; k < kind->fields; k++)
+        if (abm__has_bit(plan->writes, k))
+            ABM__TRY_PHASE(sim, "charts", abm__take_chart(kind, k, outputs[k]));
     return ABM_OK;
 }
 
@@ -28555,7 +29250,23 @@ static abm_status abm__request_moves(abm_table *kind, abm_buffer *const *wanted,
     return abm__note_moves(device, &call, first, end);
 }
 
-static abm_status abm__step_walkers(abm__launch *launch, abm_u32 moves) {
+/* `outputs` has the buffer that each field is written to. */
+static abm_status abm__run_members(abm__launch *launch, abm_buffer *const *outputs) {
+    const abm_table *table = launch->plan->table;
+
+    if (!abm__suits_canvass(launch->plan))
+        return abm__run_list(launch, abm__first_runner(table), abm__end_of_runners(table),
+                             abm__run_slots);
+
+    const double start = abm_seconds();
+    if (launch->plan->is_canvass) ABM__TRY(abm__canvass(launch, outputs));
+    else ABM__TRY(abm__run_list(launch, 0, table->count, abm__run_slots));
+
+    abm__note_trial(launch->plan, abm_seconds() - start);
+    return ABM_OK;
+}
+
+static abm_status abm__step_walkers(abm__launch *launch, abm_buffer **outputs, abm_u32 moves) {
     abm_table *kind = launch->plan->table;
     abm_buffer *wanted[3];
 
@@ -28565,11 +29276,11 @@ static abm_status abm__step_walkers(abm__launch *launch, abm_u32 moves) {
         if (axis >= kind->slabs->shape.dims || !abm__has_bit(moves, k)) continue;
 
         wanted[axis] = *abm__wanted_coordinate(launch->device, axis);
+        outputs[k] = wanted[axis];
         launch->sources[ABM__OUT].column[k] = wanted[axis]->handle;
     }
 
-    ABM__TRY(
-        abm__run_list(launch, abm__first_runner(kind), abm__end_of_runners(kind), abm__run_slots));
+    ABM__TRY(abm__run_members(launch, outputs));
     return abm__request_moves(kind, wanted, launch->plan->rule->checked);
 }
 
@@ -28591,16 +29302,23 @@ static abm_status abm__step_list(const abm__plan *plan) {
     const abm_u32 asked = abm__asked_moves(plan);
     const abm_i64 first = abm__first_runner(table), end = abm__end_of_runners(table);
     void *order = abm__runs_in_slices(table) ? NULL : abm__best_order(plan);
+    abm_buffer *outputs[ABM__FIELDS];
     abm__launch launch;
+
+    for (int k = 0; k < table->fields; k++)
+        outputs[k] = abm__has_bit(plan->flips, k) ? table->slabs->back[k] : table->slabs->front[k];
 
     abm__bind(&launch, plan, 0);
     launch.sources[ABM__OWN].extra[ABM__ORDER] = order;
     launch.job.order = (const abm_u32 *)order;
-    if (asked) ABM__TRY(abm__step_walkers(&launch, asked));
-    else ABM__TRY(abm__run_list(&launch, first, end, abm__run_slots));
+    if (asked) ABM__TRY(abm__step_walkers(&launch, outputs, asked));
+    else ABM__TRY(abm__run_members(&launch, outputs));
 
     abm__exchange_buffers(table, plan->flips);
     abm__changed(table, plan->writes & ~asked);
+
+    /* A canvass leaves the charts as fresh as the columns. */
+    if (plan->is_canvass) table->caches.indices[ABM__BY_PLACE].used = ++table->sim->clock;
 
     /* What may be waiting must not depend on what a compiler could prove. */
     if (table->role == ABM__WALKER && plan->declared & position)
@@ -28685,6 +29403,9 @@ static abm_status abm__plan_call(abm__plan *plan, abm_table *table, const abm_ru
 /* All that can be refused comes before a step. */
 static abm_status abm__prepare_step(abm__plan *plan) {
     ABM__TRY(abm__tidy(plan->table));
+    plan->is_canvass = abm__chooses_canvass(plan);
+    if (plan->is_canvass) ABM__TRY(abm__need_next_charts(plan));
+
     ABM__TRY(abm__for_clauses(plan, abm__preparers));
     return abm__asked_moves(plan) ? abm__prepare_moves(plan) : ABM_OK;
 }

@@ -183,6 +183,68 @@ static void everyone_wants_the_same_few_places(void) {
     play((scene){{30, 30, 3}, 1, 700, 5000, 2});
 }
 
+static void order_only_one_kind_to_eat(trial *t, mole *m) {
+    order_anything(t, m);
+    m->eats &= ((const plain_mole *)m)->kind == 1;
+}
+
+/* The CPU path holds an auction for so many claims of one kind. */
+static void a_great_many_claims_on_a_wide_grid(void) {
+    trial t = begin((scene){{45, 41, 37}, 1, 0, 17000, 0});
+    for (int round = 0; round < 2; round++) play_round(&t, order_only_one_kind_to_eat, &dig);
+    test_close(t.sim);
+}
+
+enum { THIEVES = 70000 };
+
+/* Everyone's loot is what its victim had before any was given. */
+static void steal_plainly(thief *thieves, const abm_u64 *own_ids, int count) {
+    static abm_u64 best[THIEVES];
+    static int winners[THIEVES];
+    static float had[THIEVES];
+    const abm_u64 key = plain_round_key(&world, FOR_CLAIMS);
+
+    for (int i = 0; i < THIEVES; i++) winners[i] = -1;
+    for (int i = 0; i < count; i++) {
+        const abm_u64 victim = thieves[i].victim, ticket = abm__draw(key, ~key, own_ids[i], 0);
+        if (victim >= THIEVES || (winners[victim] >= 0 && best[victim] < ticket)) continue;
+        winners[victim] = i;
+        best[victim] = ticket;
+    }
+
+    for (int i = 0; i < count; i++) {
+        had[i] = thieves[i].gold;
+        if (winners[own_ids[i]] >= 0) thieves[i].gold = 0;
+    }
+    for (int i = 0; i < count; i++)
+        if (winners[own_ids[i]] >= 0) thieves[winners[own_ids[i]]].gold += had[i];
+}
+
+static void a_great_many_claims_on_each_other(void) {
+    static thief want[THIEVES], got[THIEVES];
+    static abm_u64 own_ids[THIEVES];
+    uint64_t random = 3;
+    abm_sim *sim = test_open((abm_desc){.seed = 11, .threads = 3});
+    abm_table *thieves = abm_make_agents(sim, &thief_type, &(abm_agents_desc){.count = THIEVES});
+
+    for (abm_u64 id = 5; id < THIEVES; id += 97) abm_remove(thieves, id);
+    const int count = (int)abm_count(thieves);
+    for (int i = 0; i < count; i++)
+        want[i] = (thief){(abm_u64)test_between(&random, 0, THIEVES + 99), 0.1f * (float)i};
+
+    abm_write(thieves, NULL, 0, count, want);
+    abm_read(thieves, "id", 0, count, own_ids);
+    abm_call_all(thieves, &steal, NULL);
+    abm_manage_all(sim, NULL);
+    abm_read(thieves, NULL, 0, count, got);
+
+    world.seed = 11;
+    world.rounds = 0;
+    steal_plainly(want, own_ids, count);
+    for (int i = 0; i < count; i++) CHECK_EQUAL(got[i].gold, want[i].gold);
+    test_close(sim);
+}
+
 /* The host removes a mole, sets one on the place that it frees, and inserts one where that was. */
 static void swap_a_few(trial *t) {
     for (int n = 0; n < 20; n++) {
@@ -257,6 +319,8 @@ int main(int argc, char **argv) {
     RUN_CPU_FIRST(places_for_any_number_within_edges);
     RUN_CPU_FIRST(a_vast_grid_with_few_on_it);
     RUN_CPU_FIRST(everyone_wants_the_same_few_places);
+    RUN_ON_CPU(a_great_many_claims_on_a_wide_grid);
+    RUN_ON_CPU(a_great_many_claims_on_each_other);
     RUN_CPU_FIRST(rare_jumps_see_every_change_of_place);
     RUN_CPU_FIRST(one_parent_may_have_most_of_the_children);
     RUN_CPU_FIRST(a_refused_round_can_be_dropped);

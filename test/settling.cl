@@ -39,4 +39,11 @@ ABM_AGENT_RULE_WITH(recall, mole, ABM_WRITES(moved) ABM_WRITES(won) ABM_WRITES(c
     me->won = (abm_u8)abm_won(here);
     me->children = abm_children(here);
 }
+
+#define THIEF(F) F(abm_u64, victim) F(float, gold)
+ABM_TYPE(thief, THIEF)
+
+ABM_AGENT_RULE_WITH(steal, thief, ABM_CLAIMS(others, thief, gold, gold)) {
+    abm_claim(others, me->victim);
+}
 ABM_END

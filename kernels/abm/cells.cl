@@ -188,13 +188,22 @@ ABM__FN int abm__span_wraps(abm__span span, int is_head) {
     return span.wraps & (is_head ? ABM__HEAD_WRAPS : ABM__REST_WRAPS);
 }
 
+/* Most buckets have so few keys that they are compared without a branch. The array has the room. */
+enum { ABM__FEW_KEYS = 4 };
+
 /* The rank of the first member whose key is not below `key`. */
 ABM__FN abm_u32 abm__rank_of(const abm__source *source, abm_u64 key) {
     ABM_GLOBAL abm_u32 *starts = abm__u32s(source->extra[ABM__STARTS]);
     if (ABM__OFTEN(source->lookup.shift == 0)) return starts[key];
 
     starts += key >> source->lookup.shift;
-    return (abm_u32)abm__lower_bound(source->extra[ABM__KEYS], starts[0], starts[1], key);
+    const abm_u32 first = starts[0], count = starts[1] - first;
+    if (!ABM__OFTEN(count <= ABM__FEW_KEYS))
+        return (abm_u32)abm__lower_bound(source->extra[ABM__KEYS], first, first + count, key);
+
+    ABM_GLOBAL const abm_u64 *keys = abm__u64s(source->extra[ABM__KEYS]) + first;
+    return first + ((count > 0) & (keys[0] < key)) + ((count > 1) & (keys[1] < key)) +
+           ((count > 2) & (keys[2] < key)) + ((count > 3) & (keys[3] < key));
 }
 
 /* A row of cells is one run of the index, or two where it wraps. */

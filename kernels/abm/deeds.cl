@@ -163,7 +163,7 @@ ABM__FN void abm__claim_in_turn(abm_view claims) {
 /* Follows the storing of `me`, for each clause that is a view. */
 ABM__FN void abm__close_view(const abm__self *self, const abm__source *table, abm__notes *notes,
                              int kind) {
-    const abm_view view = {table, self, notes, kind, 0, 0, 1, self->at.role, 0};
+    const abm_view view = {table, self, notes, kind, 0, 0, 1, 0, self->at.role, 0};
     const int claims = (self->asks->requests & (ABM__CLAIM | ABM__DIE)) == ABM__CLAIM;
 
     if (kind == ABM__ADDS && notes->taker != ABM__NO_TAKER)

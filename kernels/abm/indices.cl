@@ -147,33 +147,61 @@ ABM__VECTOR_PASS(abm__list_homes, abm__mending, 0.3) {
     p->new_homes[i] = abm__key_without_branches(&p->habitat, p->x[i], p->y[i], p->z[i]);
 }
 
-/* The first slot from `low` on whose place has changed, or `high`. It skips whole vectors. */
-ABM__FN abm_i64 abm__next_mover(const abm__mending *p, abm_i64 low, abm_i64 high) {
-    const abm_i64 both = abm__earlier(high, p->kept);
+enum { ABM__MOVERS_AT_ONCE = 256 };
 
-    for (; low + ABM__LANES <= both && p->homes[low] == p->new_homes[low]; low += ABM__LANES) {
-        abm_u32 moved = 0;
-        ABM__ROLLED
-        for (int n = 0; n < ABM__LANES; n++) moved |= p->homes[low + n] ^ p->new_homes[low + n];
-        if (moved) break;
+/* Lists those whose place has changed, among up to ABM__MOVERS_AT_ONCE slots from `low`. */
+ABM__FN int abm__list_movers(const abm__mending *p, abm_i64 low, abm_i64 high, abm_u32 *movers) {
+    const abm_i64 end = abm__earlier(high, low + ABM__MOVERS_AT_ONCE);
+    const abm_i64 both = abm__earlier(end, p->kept);
+    abm_u32 has_moves = 0;
+    int count = 0;
+
+    for (abm_i64 i = low; i < both; i++) has_moves |= p->homes[i] ^ p->new_homes[i];
+    for (abm_i64 i = low; has_moves && i < both; i++) {
+        movers[count] = (abm_u32)i;
+        count += p->homes[i] != p->new_homes[i];
     }
 
-    while (low < both && p->homes[low] == p->new_homes[low]) low++;
-    return low;
+    for (abm_i64 i = both > low ? both : low; i < end; i++) movers[count++] = (abm_u32)i;
+    return count;
 }
 
 /* All leave before any enters, since one may take another's place. */
-ABM__RANGE_PASS(abm__leave_homes, abm__mending, 0.3) {
-    for (abm_i64 i = abm__next_mover(p, low, high); i < high; i = abm__next_mover(p, i + 1, high))
-        p->map[p->homes[i]] = p->nowhere;
+ABM__RANGE_PASS(abm__leave_homes, abm__mending, 0.5) {
+    abm_u32 movers[ABM__MOVERS_AT_ONCE];
+
+    for (; low < high; low += ABM__MOVERS_AT_ONCE) {
+        const int count = abm__list_movers(p, low, high, movers);
+        for (int n = 0; n < count; n++) p->map[p->homes[movers[n]]] = p->nowhere;
+    }
 }
 
-ABM__RANGE_PASS(abm__enter_homes, abm__mending, 0.3) {
-    for (abm_i64 i = abm__next_mover(p, low, high); i < high; i = abm__next_mover(p, i + 1, high))
-        p->map[p->new_homes[i]] = (abm_u32)i;
+/* A chart is a copy of a column that goes by place. Movers carry so many `fields` to their charts.
+ */
+// clang-format off
+#define abm__moving_in(F) \
+    abm__mending(F) F(BATCH, void, columns) F(BATCH, void, charts) F(VALUE, int, fields) \
+    F(VALUE, abm_u64, widths) /* four bits for each */
+// clang-format on
+ABM__ARGS(abm__moving_in)
+
+ABM__RANGE_PASS(abm__enter_homes, abm__moving_in, 1) {
+    ABM__LEADING(abm__mending, homes);
+    abm_u32 movers[ABM__MOVERS_AT_ONCE];
+
+    for (; low < high; low += ABM__MOVERS_AT_ONCE) {
+        const int count = abm__list_movers(&homes, low, high, movers);
+        for (int n = 0; n < count; n++) p->map[p->new_homes[movers[n]]] = movers[n];
+
+        for (int k = 0; k < p->fields; k++) {
+            const int width = (int)(p->widths >> 4 * k & 15);
+            for (int n = 0; n < count; n++)
+                abm__set_word(p->charts[k], p->new_homes[movers[n]], width,
+                              abm__word(p->columns[k], movers[n], width));
+        }
+    }
 }
 
-/* A copy of a column that goes by place. It is mended for all, or only for those who have moved. */
 // clang-format off
 #define abm__charting(F) \
     abm__mending(F) F(ARRAY, void, column) F(ARRAY, void, chart) F(VALUE, int, width)
@@ -184,16 +212,13 @@ ABM__ARGS(abm__charting)
 ABM__PASS(abm__chart_all, abm__charting, 1) {
     const abm_u64 word = abm__word(p->column, i, p->width);
 
-    if (abm__word(p->chart, p->new_homes[i], p->width) != word)
-        abm__set_word(p->chart, p->new_homes[i], p->width, word);
+    if (abm__word(p->chart, p->homes[i], p->width) != word)
+        abm__set_word(p->chart, p->homes[i], p->width, word);
 }
 
-ABM__RANGE_PASS(abm__chart_movers, abm__charting, 0.3) {
-    ABM__LEADING(abm__mending, homes);
-
-    for (abm_i64 i = abm__next_mover(&homes, low, high); i < high;
-         i = abm__next_mover(&homes, i + 1, high))
-        abm__set_word(p->chart, p->new_homes[i], p->width, abm__word(p->column, i, p->width));
+/* The other way: a column takes its values from a chart. */
+ABM__PASS(abm__read_chart, abm__charting, 1) {
+    abm__set_word(p->column, i, p->width, abm__word(p->chart, p->homes[i], p->width));
 }
 
 enum { ABM__MAP_WORD = 32 };

@@ -8,9 +8,26 @@
  *               on a device, a run of the index          each rank
  *               in turns, one agent from the chains       that agent
  *   ADJACENT    the neighbourhood                        each offset
- *   STENCIL     one point of a stencil                   that point; the batches are unrolled */
+ *   STENCIL     one point of a stencil                   that point; the batches are unrolled
+ *   NEXT_DOOR   the same, on a map of agents             whoever is at that point */
 
-enum { ABM__EVERYONE, ABM__RANKS, ABM__NEARBY, ABM__ADJACENT, ABM__STENCIL };
+enum { ABM__EVERYONE, ABM__RANKS, ABM__NEARBY, ABM__ADJACENT, ABM__STENCIL, ABM__NEXT_DOOR };
+
+/* Counts the one turn of a loop in ABM_EACH. On the CPU path it is a pointer, since gcc folds a
+ * number early, and then takes an `if` in the body for a loop of its own. It points to nothing on
+ * the stack: the end of such an object's life, under a condition, would stop vectorising. */
+// clang-format off
+#ifdef ABM_ON_DEVICE
+typedef int abm__once;
+#define ABM__ONCE 0
+#define ABM__WITH_ROOM(room, once) abm__hits room[1], *once = room; once < room + 1; once++
+#else
+typedef struct abm__hits *const *abm__once;
+ABM__UNUSED static struct abm__hits *const ABM__ONCE[1] = {0};
+#define ABM__WITH_ROOM(room, once) \
+    abm__hits room[1], *const *once = ABM__ONCE; once < ABM__ONCE + 1; once++
+#endif
+// clang-format on
 
 struct abm_list {
     abm_u64 id; /* this and the next four describe the present member */
@@ -30,7 +47,7 @@ struct abm_list {
     int is_busy;    /* the body has begun and not ended, so a `break` leaves this set */
     abm_u32 inside; /* a stencil's members. Its loop goes on after a `break`, but with none */
     const struct abm__hits *found;
-    const struct abm__hits *turn; /* counts the body's one turn: see ABM_EACH */
+    abm__once turn, point; /* of the body; and of the loop over a point's one candidate */
 };
 
 #ifdef ABM_ON_DEVICE
@@ -80,7 +97,7 @@ ABM__FN abm_u64 abm__present_around(const abm__source *map, abm_u32 place, abm_i
 #endif
 
 ABM__FN abm_list abm__list(abm_view view, int kind, abm_u32 begin, abm_u32 end) {
-    abm_list list = {0, 0, 0, 0, 0, view, kind, begin, end, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+    abm_list list = {0, 0, 0, 0, 0, view, kind, begin, end, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
     return list;
 }
 
@@ -141,8 +158,19 @@ ABM__FN abm_list abm_on3(abm_view agents, int dx, int dy, int dz) {
 
 ABM__FN abm_list abm_on(abm_view agents, int dx, int dy) { return abm_on3(agents, dx, dy, 0); }
 
+ABM__FN abm_list abm__stencil_list(abm_view view, int kind) {
+    abm_list list = abm__list(view, kind, 0, 0);
+    list.batches = view.self->points;
+    list.inside = view.self->inside;
+    return list;
+}
+
 ABM__FN abm_list abm_near(abm_view agents) {
     agents.self->asks->habits[ABM__SEARCHES] = 1;
+    if (agents.kind == ABM__NEAR && agents.is_canvassed) {
+        agents.source = agents.self->own;
+        return abm__stencil_list(agents, ABM__NEXT_DOOR);
+    }
     return abm__list(agents, abm__comes_from(agents, ABM__NEAR) ? ABM__NEARBY : ABM__RANKS, 0, 0);
 }
 
@@ -151,13 +179,10 @@ ABM__FN abm_list abm_neighbours(abm_view grid) {
     if (grid.kind == ABM__HERE) grid.self->asks->habits[ABM__LISTS_NEIGHBOURS] = 1;
     else grid.self->asks->habits[ABM__LOOKS_ASIDE] = 1;
 
-    if (grid.kind == ABM__HERE && grid.self->points) {
-        list.kind = ABM__STENCIL;
-        list.batches = grid.self->points;
-        list.inside = grid.self->inside;
-    } else if (abm__is_grid(grid)) {
-        list.end = (abm_u32)grid.source->shape.neighbours;
-    }
+    if (grid.kind == ABM__HERE && grid.role == ABM__PLACE && grid.self->points)
+        return abm__stencil_list(grid, ABM__STENCIL);
+
+    if (abm__is_grid(grid)) list.end = (abm_u32)grid.source->shape.neighbours;
     return list;
 }
 
@@ -207,11 +232,15 @@ ABM__FN void abm__visit_nearby(abm_list *list, abm__hits *hits) {
     abm__visit_rank(list, rank);
 }
 
-ABM__FN void abm__visit_offset(abm_list *list, int dx, int dy, int dz) {
+ABM__FN void abm__measure_offset(abm_list *list, int dx, int dy, int dz) {
     list->dx = (float)dx;
     list->dy = (float)dy;
     list->dz = (float)dz;
     list->d2 = (float)(dx * dx + dy * dy + dz * dz);
+}
+
+ABM__FN void abm__visit_offset(abm_list *list, int dx, int dy, int dz) {
+    abm__measure_offset(list, dx, dy, dz);
     list->id = abm__key_of_place(&list->view.source->shape, abm__offset(list->view, dx, dy, dz));
 }
 
@@ -259,16 +288,30 @@ ABM__FN void abm__visit_point(abm_list *list) {
     abm__visit_offset(list, stencil->dx[point], stencil->dy[point], stencil->dz[point]);
 }
 
+ABM__FN void abm__visit_door(abm_list *list) {
+    const abm__source *map = list->view.source;
+    const abm__stencil *stencil = list->view.self->stencil;
+    const int point = list->batch;
+
+    list->listed_at = list->view.self->column + stencil->slots[point];
+    const abm_u32 slot = abm__u32s(map->extra[ABM__ORDER])[list->listed_at];
+    list->is_member = ((list->inside & 1u << point) != 0) & (slot != (abm_u32)map->shape.nowhere);
+    list->slot = (int)slot;
+    list->id = abm__u64s(map->extra[ABM__IDS])[list->slot];
+    abm__measure_offset(list, stencil->dx[point], stencil->dy[point], stencil->dz[point]);
+}
+
 /* Describes the present candidate, and gives where to read it. */
 ABM__FN abm_i64 abm__visit(abm_list *list, abm__hits *hits) {
     list->is_member = 1;
-    list->turn = hits;
+    list->turn = ABM__ONCE;
 
     if (list->kind == ABM__EVERYONE) abm__visit_index(list);
     else if (list->kind == ABM__RANKS) abm__visit_rank(list, list->rank);
     else if (list->kind == ABM__NEARBY) abm__visit_nearby(list, hits);
     else if (list->kind == ABM__ADJACENT) abm__visit_adjacent(list);
-    else abm__visit_point(list);
+    else if (list->kind == ABM__STENCIL) abm__visit_point(list);
+    else abm__visit_door(list);
 
     if (ABM__IN_TURN(list->view) && list->kind <= ABM__RANKS)
         list->is_member = abm__slot_in_turn(list->view, list->id, list->slot) == list->slot;
@@ -277,7 +320,8 @@ ABM__FN abm_i64 abm__visit(abm_list *list, abm__hits *hits) {
 
 ABM__FN ABM_GLOBAL void *const *abm__columns_of(const abm_list *list) {
 #ifndef ABM_ON_DEVICE
-    if (list->kind == ABM__RANKS || list->kind == ABM__NEARBY) return list->view.source->listed;
+    if (list->kind == ABM__RANKS || list->kind == ABM__NEARBY || list->kind == ABM__NEXT_DOOR)
+        return list->view.source->listed;
 #endif
     return list->view.source->column;
 }
@@ -298,7 +342,8 @@ ABM__FN abm_list abm__open_list(abm_list list, abm__hits *hits ABM__UNUSED) {
 ABM__FN void abm__open_batch(abm_list *list, abm__hits *hits) {
     const abm__source *source = list->view.source;
     list->rank = list->begin;
-    list->left = list->kind == ABM__STENCIL ? 1 : list->end - list->begin;
+    list->left = list->end - list->begin;
+    list->point = ABM__ONCE;
     if (list->kind != ABM__NEARBY) return;
 
 #if defined(ABM_ON_DEVICE) && ABM__TAKES_TURNS
@@ -333,6 +378,10 @@ ABM__FN void abm__open_batch(abm_list *list, abm__hits *hits) {
 #endif
 }
 
+ABM__FN int abm__has_candidate(const abm_list *list) {
+    return list->kind >= ABM__STENCIL ? list->point < ABM__ONCE + 1 : list->left > 0;
+}
+
 ABM__FN void abm__next_candidate(abm_list *list) {
     abm_u64 left = list->left - 1;
 #ifndef ABM_ON_DEVICE
@@ -340,29 +389,28 @@ ABM__FN void abm__next_candidate(abm_list *list) {
 #endif
 
     list->rank++;
-    list->left = list->is_busy && list->kind != ABM__STENCIL ? 0 : left;
+    if (list->kind >= ABM__STENCIL) list->point++;
+    list->left = list->is_busy ? 0 : left;
 }
 
 ABM__FN void abm__next_batch(abm_list *list) {
     if (list->is_busy) list->inside = 0;
-    list->batch = list->is_busy && list->kind != ABM__STENCIL ? list->batches : list->batch + 1;
+    list->batch = list->is_busy && list->kind < ABM__STENCIL ? list->batches : list->batch + 1;
 }
 
 // clang-format off
 /* Runs the next statement for each candidate. The outermost loop only makes room for the hits. */
 #define ABM__WALK(at, list) \
-    ABM__UNROLL_SINGLE ABM__LOOP(abm__hits at##_room[1], *at##_hits = at##_room; \
-                                 at##_hits < at##_room + 1; at##_hits++) \
+    ABM__UNROLL_SINGLE ABM__LOOP(ABM__WITH_ROOM(at##_room, at##_once)) \
     ABM__UNROLL_POINTS ABM__LOOP(abm_list at = abm__open_list(list, at##_room); \
                                  at.batch < at.batches; abm__next_batch(&at)) \
-    ABM__LOOP(abm__open_batch(&at, at##_room); at.left > 0; abm__next_candidate(&at))
+    ABM__LOOP(abm__open_batch(&at, at##_room); abm__has_candidate(&at); abm__next_candidate(&at))
 
-/* The innermost loop declares the member, and turns once, or not at all. It counts with a pointer,
- * since gcc folds a number early, and then takes an `if` in the body for a loop of its own. */
+/* The innermost loop declares the member, and turns once, or not at all. */
 #define ABM_EACH(T, name, list) \
     ABM__WALK(name##_at, list) \
         ABM__LOOP(T name = T##__visit(&name##_at, name##_at_room); \
-                  name##_at.turn < name##_at_room + 1 && \
+                  name##_at.turn < ABM__ONCE + 1 && \
                   (name##_at.is_busy = name##_at.is_member) != 0; \
                   name##_at.turn++, name##_at.is_busy = 0, (void)name)
 // clang-format on

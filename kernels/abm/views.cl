@@ -55,7 +55,7 @@ typedef struct abm__stencil {
 /* Who is running. */
 typedef struct abm__self {
     abm_i64 slot, index;
-    abm_i64 column, row, layer; /* a place's, within its slab */
+    abm_i64 column, row, layer; /* a place's, within its slab. In a canvass, `column` is a key */
     abm_u64 id, step, key[2];
     abm_u64 counter; /* of its draws: the id times ABM__GOLDEN */
     abm__point at;
@@ -95,7 +95,7 @@ struct abm_view {
 
     /* As `self` has them. gcc sees these copies before it judges which loops are short enough to
      * unroll, and a loop around a rule is vectorised only if the rule's own loops are unrolled. */
-    int is_in_turn, role;
+    int is_in_turn, is_canvassed, role;
     const void *around;
 };
 
@@ -136,6 +136,7 @@ ABM__FN abm_view abm__view(const abm__source *source, const abm__self *self) {
     here.amounts = 0;
 
     here.is_in_turn = self->is_in_turn;
+    here.is_canvassed = self->points > 0 && self->at.role == ABM__WALKER;
     here.role = self->at.role;
     here.around = self->around;
     return here;
