@@ -290,9 +290,14 @@ RANKS AND DEVICES
    A program runs unchanged, with the same hash, on abm_desc.communicator or a list of devices.
    Grids are cut into slabs along their last axis. One with too few layers for that stays whole.
 
-   On a list of devices only grids are cut. Agents and rows live on the first device, and a grid
-   moves there for good once it meets agents, keys or a clause other than ABM_GRID, ABM_PARAMS,
-   ABM_INPUT, ABM_WRITES, ABM_HISTORY and ABM_ALONE. To cut agents, give each device a rank.
+   To cut agents over a list of devices, define ABM_MULTI_DEVICE or ABM_MPI. Each device is then a
+   rank with a thread of its own, and all that follows holds for it. The program is still one, and
+   its allocator is called by one thread at a time. abm_column, abm_launch and the rest of the way
+   down move the whole model to the first device, until abm_reset.
+
+   Without that define, which adds a third to the time to compile, a list cuts only grids. Agents
+   and rows live on the first device, and a grid moves there for good once it meets agents, keys or
+   a clause other than ABM_GRID, ABM_PARAMS, ABM_INPUT, ABM_WRITES, ABM_HISTORY and ABM_ALONE.
 
    Over ranks each agent is on one rank: that of its slab, or without a position, that of its range
    of ids or its parent. The cuts move when a rank has an eighth too much of the load. Rows and
@@ -339,10 +344,12 @@ RANKS AND DEVICES
 
 SWITCHES
 
-   Defines: ABM_IMPLEMENTATION; ABM_STATIC for private linkage; ABM_MPI, with the implementation;
-   ABM_KERNEL_DIR, a string, one more folder of .cl files; and ABM_CHECKED. In checked mode a call
-   fails, naming the rule, the agent or place and the step, at a read beyond the reach, a move out
-   of the world, an unknown key, a write past an array field or to an unlisted field, or a NaN.
+   Defines: ABM_IMPLEMENTATION; ABM_STATIC for private linkage; ABM_MPI and ABM_MULTI_DEVICE, with
+   the implementation; ABM_KERNEL_DIR, a string, one more folder of .cl files; and ABM_CHECKED.
+
+   In checked mode a call fails, naming the rule, the agent or place and the step, at a read beyond
+   the reach, a move out of the world, an unknown key, a write past an array field or to an unlisted
+   field, or a NaN.
 
    On x86-64 each loop is compiled for three instruction sets. ABM_ONLY_VECTOR=0, 1 or 2 keeps just
    SSE2, AVX2 or AVX-512. That compiles sooner, and then runs only on a processor that has it.
@@ -6575,8 +6582,8 @@ typedef struct abm_desc {
     abm_u64 seed;
 
     /* "auto", "cpu", "opencl" (the best OpenCL device), "opencl:N", or a list "opencl:0,opencl:1"
-     * to cut places over. Default: ABM_DEVICE, or "auto". Under MPI the ranks of a node share out
-     * the list, or for "opencl" the node's devices.
+     * to cut the model over. Default: ABM_DEVICE, or "auto". Under MPI the ranks of a node share
+     * out the list, or for "opencl" the node's devices.
      *
      * "auto" takes a GPU that gives the same bits, if there is one. It moves to the CPU path while
      * the model is small, and when the GPU lacks something: memory, doubles, or a .cl file that it
@@ -7071,6 +7078,9 @@ ABM_API abm_status abm_load_memory(abm_sim *sim, const void *memory, size_t size
 #ifdef ABM_MPI
 #include <mpi.h>
 #endif
+#if defined(ABM_MPI) || (defined(ABM_MULTI_DEVICE) && !defined(__EMSCRIPTEN__))
+#define ABM__HAS_RANKS 1
+#endif
 
 #ifdef ABM__GNU
 #pragma GCC diagnostic push
@@ -7116,6 +7126,7 @@ typedef struct abm__opencl abm__opencl;
 typedef struct abm__profile abm__profile;
 typedef struct abm__mail abm__mail;
 typedef struct abm__cutting abm__cutting;
+typedef struct abm__crew abm__crew;
 
 /* Where "auto" has put a model. */
 typedef enum abm__placement {
@@ -7142,6 +7153,7 @@ struct abm_sim {
 
     abm_status status;
     char message[ABM__MESSAGE];
+    abm_u64 failures; /* so far */
     abm__attempt attempt;
 
     abm__pool *pool;
@@ -7168,6 +7180,7 @@ struct abm_sim {
     int has_news;          /* of a failure, that the other ranks have not heard */
     abm__mail *mail;       /* NULL on one rank, */
     abm__cutting *cutting; /* as is this */
+    abm__crew *crew;       /* NULL unless the ranks are threads */
 #ifdef ABM_MPI
     MPI_Comm communicator;
     MPI_Request requests[4]; /* a receive and a send for each side */
@@ -7202,6 +7215,7 @@ ABM__PRINTF(3) static void abm__report(abm_sim *sim, abm_status status, const ch
     va_end(values);
     sim->status = status;
     sim->has_news = 1;
+    sim->failures++;
 
     if (!attempt->depth) abm__tell_user(sim);
 }
@@ -7280,10 +7294,17 @@ static abm_u64 abm__hash_text(const char *text) {
     T name; \
     memset(&name, 0, sizeof name)
 
+static void abm__hold_allocator(abm__crew *crew, int holds);
+
 /* For memory that the caller can do without: NULL is no failure. */
 static void *abm__ask_for_memory(abm_sim *sim, size_t size) {
     if (!size) size = 1;
-    return sim->desc.allocate ? sim->desc.allocate(size, sim->desc.user) : malloc(size);
+    if (!sim->desc.allocate) return malloc(size);
+
+    if (sim->crew) abm__hold_allocator(sim->crew, 1);
+    void *memory = sim->desc.allocate(size, sim->desc.user);
+    if (sim->crew) abm__hold_allocator(sim->crew, 0);
+    return memory;
 }
 
 /* The contents are unset. */
@@ -7301,8 +7322,15 @@ static void *abm__allocate(abm_sim *sim, size_t size) {
 }
 
 static void abm__release(abm_sim *sim, void *memory) {
-    if (!sim->desc.release) free(memory);
-    else if (memory) sim->desc.release(memory, sim->desc.user);
+    abm__crew *crew = sim->crew; /* the memory may be the simulation's own */
+    if (!sim->desc.release) {
+        free(memory);
+        return;
+    }
+
+    if (crew) abm__hold_allocator(crew, 1);
+    if (memory) sim->desc.release(memory, sim->desc.user);
+    if (crew) abm__hold_allocator(crew, 0);
 }
 
 /* -- Text -- */
@@ -8280,9 +8308,11 @@ ABM_API abm_status abm_run_tasks(abm_sim *sim, const abm_task *task, abm_i64 cou
     return ABM_OK;
 }
 
-/* == [3] threads: ranks ======================================================================== */
+/* == [3] ranks: mail =========================================================================== */
+/* A rank is a process of MPI, or one of a crew: a thread of this process with a device of its own.
+ * Either way it is a whole simulation, and all the ranks make the same calls. */
 
-#ifdef ABM_MPI
+#ifdef ABM__HAS_RANKS
 /* What a rank knows of its dealings with the others. */
 struct abm__mail {
     abm__text *out, *in; /* a parcel to each rank, and from each */
@@ -8300,88 +8330,16 @@ struct abm__mail {
     double patience; /* seconds for which a wait keeps its core */
 };
 
-#ifndef _WIN32
-int abm__nanosleep(const abm__timespec *, abm__timespec *) ABM__SYMBOL("nanosleep");
-#endif
+/* What a rank tells a meeting: four votes, and then the caller's numbers. */
+enum { ABM__FAILED, ABM__FAILED_EARLIER, ABM__MIDWAY, ABM__CLOSING, ABM__VOTES, ABM__BALLOT = 40 };
 
-/* MPI's own waits spin, which starves the other ranks when they outnumber the cores. */
-static void abm__idle(const abm_sim *sim, double since) {
-#ifndef _WIN32
-    const abm__timespec nap = {0, 20000};
-    if (abm_seconds() - since >= sim->mail->patience && !abm__nanosleep(&nap, NULL)) return;
-#endif
-    abm__yield();
-}
+/* An exchange of equal messages with the rank on one side, or with none if `rank` is negative. */
+typedef struct abm__swap {
+    int rank, size;
+    void *out, *in;
+} abm__swap;
 
 static int abm__is_only_rank(const abm_sim *sim) { return !sim->mail || sim->mail->is_by_itself; }
-
-static abm_status abm__mpi(abm_sim *sim, int code) {
-    if (code == MPI_SUCCESS) return ABM_OK;
-
-    char cause[MPI_MAX_ERROR_STRING] = "";
-    int length = 0;
-    MPI_Error_string(code, cause, &length);
-    return ABM__FAIL(sim, ABM_DEVICE_FAILED, "MPI failed on rank %d: %s", sim->rank, cause);
-}
-
-/* Waits for the first `count` requests. */
-static abm_status abm__await_ranks(abm_sim *sim, int count) {
-    MPI_Status statuses[sizeof sim->requests / sizeof sim->requests[0]];
-    if (sim->ranks == 1) return ABM_OK;
-
-    for (const double since = abm_seconds();;) {
-        int is_done = 0;
-        ABM__TRY(abm__mpi(sim, MPI_Testall(count, sim->requests, &is_done, statuses)));
-        if (is_done) return ABM_OK;
-        abm__idle(sim, since);
-    }
-}
-
-/* Every rank gets the sums of the ranks' values, or the greatest of them. */
-static abm_status abm__combine(abm_sim *sim, abm_i64 *values, int count, int greatest) {
-    if (abm__is_only_rank(sim)) return ABM_OK;
-
-    MPI_Op operation = greatest ? MPI_MAX : MPI_SUM;
-    ABM__TRY(abm__mpi(sim, MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, operation,
-                                          sim->communicator, sim->requests)));
-    return abm__await_ranks(sim, 1);
-}
-
-static abm_status abm__broadcast(abm_sim *sim, void *data, abm_i64 size, int root) {
-    enum { ABM__MPI_PIECE = 1 << 30 }; /* MPI counts in ints */
-    if (abm__is_only_rank(sim)) return ABM_OK;
-
-    for (abm_i64 at = 0; at < size; at += ABM__MPI_PIECE) {
-        int piece = (int)abm__least(size - at, ABM__MPI_PIECE);
-        ABM__TRY(abm__mpi(sim, MPI_Ibcast((char *)data + at, piece, MPI_BYTE, root,
-                                          sim->communicator, sim->requests)));
-        ABM__TRY(abm__await_ranks(sim, 1));
-    }
-    return ABM_OK;
-}
-
-/* Starts the exchange with the rank on one side, or with none if `rank` is negative. A message's
- * tag is the side towards which it travels. */
-static abm_status abm__post(abm_sim *sim, int side, int rank, void *out, void *in, int size) {
-    MPI_Comm ranks = sim->communicator;
-    MPI_Request *requests = &sim->requests[side ? 2 : 0];
-    if (rank < 0) rank = MPI_PROC_NULL;
-    if (sim->mail->is_broken) return abm__failure(sim);
-
-    ABM__TRY(abm__mpi(sim, MPI_Irecv(in, size, MPI_BYTE, rank, !side, ranks, &requests[0])));
-    return abm__mpi(sim, MPI_Isend(out, size, MPI_BYTE, rank, side, ranks, &requests[1]));
-}
-
-/* -- Meetings --
- * All dealings between ranks begin with a meeting, which delivers their parcels, adds up some
- * numbers, and tells all of a failure on any. So a rank that fails just returns to the end of its
- * call and meets the others there, whichever meeting they are in.
- *
- * Nobody knows who will write to it. A send ends only when it is received, and a rank gives its
- * numbers when all its sends have ended. So when the sums arrive, so has every parcel. */
-
-enum { ABM__PIECE = 4 * ABM__MIB }; /* a larger parcel takes several messages */
-enum { ABM__FAILED, ABM__FAILED_EARLIER, ABM__MIDWAY, ABM__CLOSING, ABM__VOTES, ABM__BALLOT = 40 };
 
 static void abm__empty(abm__text *list) {
     list->length = 0;
@@ -8401,6 +8359,92 @@ static void abm__push(abm__text *list, const void *item, size_t size) {
     if (added) memcpy(added, item, size);
 }
 
+/* The parcels follow the struct in one block, and then so many bytes of spill. Gives NULL on
+ * failure. */
+static abm__mail *abm__new_mail(abm_sim *sim, size_t spill) {
+    const size_t size = sizeof(abm__mail) + 2 * (size_t)sim->ranks * sizeof(abm__text);
+    char *block = (char *)abm__allocate_raw(sim, size + spill);
+    if (!block) return NULL;
+
+    abm__mail *mail = (abm__mail *)memset(block, 0, size);
+    mail->out = (abm__text *)(void *)(mail + 1);
+    mail->in = mail->out + sim->ranks;
+    mail->spill = block + size;
+    mail->sends.sim = sim;
+    for (int n = 0; n < 2 * sim->ranks; n++) mail->out[n].sim = sim;
+    return mail;
+}
+#endif
+
+/* == [3] ranks: under MPI ====================================================================== */
+
+#ifdef ABM_MPI
+enum { ABM__PIECE = 4 * ABM__MIB }; /* a larger parcel takes several messages */
+
+#ifndef _WIN32
+int abm__nanosleep(const abm__timespec *, abm__timespec *) ABM__SYMBOL("nanosleep");
+#endif
+
+/* MPI's own waits spin, which starves the other ranks when they outnumber the cores. */
+static void abm__idle(const abm_sim *sim, double since) {
+#ifndef _WIN32
+    const abm__timespec nap = {0, 20000};
+    if (abm_seconds() - since >= sim->mail->patience && !abm__nanosleep(&nap, NULL)) return;
+#endif
+    abm__yield();
+}
+
+static abm_status abm__mpi(abm_sim *sim, int code) {
+    if (code == MPI_SUCCESS) return ABM_OK;
+
+    char cause[MPI_MAX_ERROR_STRING] = "";
+    int length = 0;
+    MPI_Error_string(code, cause, &length);
+    return ABM__FAIL(sim, ABM_DEVICE_FAILED, "MPI failed on rank %d: %s", sim->rank, cause);
+}
+
+/* Waits for the first `count` requests. */
+static abm_status abm__mpi_await(abm_sim *sim, int count) {
+    MPI_Status statuses[sizeof sim->requests / sizeof sim->requests[0]];
+
+    for (const double since = abm_seconds();;) {
+        int is_done = 0;
+        ABM__TRY(abm__mpi(sim, MPI_Testall(count, sim->requests, &is_done, statuses)));
+        if (is_done) return ABM_OK;
+        abm__idle(sim, since);
+    }
+}
+
+static abm_status abm__mpi_combine(abm_sim *sim, abm_i64 *values, int count, int greatest) {
+    MPI_Op operation = greatest ? MPI_MAX : MPI_SUM;
+    ABM__TRY(abm__mpi(sim, MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, operation,
+                                          sim->communicator, sim->requests)));
+    return abm__mpi_await(sim, 1);
+}
+
+static abm_status abm__mpi_broadcast(abm_sim *sim, void *data, abm_i64 size, int root) {
+    enum { ABM__MPI_PIECE = 1 << 30 }; /* MPI counts in ints */
+
+    for (abm_i64 at = 0; at < size; at += ABM__MPI_PIECE) {
+        int piece = (int)abm__least(size - at, ABM__MPI_PIECE);
+        ABM__TRY(abm__mpi(sim, MPI_Ibcast((char *)data + at, piece, MPI_BYTE, root,
+                                          sim->communicator, sim->requests)));
+        ABM__TRY(abm__mpi_await(sim, 1));
+    }
+    return ABM_OK;
+}
+
+/* A message's tag is the side towards which it travels. */
+static abm_status abm__mpi_post(abm_sim *sim, int side, abm__swap swap) {
+    MPI_Comm ranks = sim->communicator;
+    MPI_Request *requests = &sim->requests[side ? 2 : 0];
+    const int rank = swap.rank < 0 ? MPI_PROC_NULL : swap.rank;
+
+    ABM__TRY(
+        abm__mpi(sim, MPI_Irecv(swap.in, swap.size, MPI_BYTE, rank, !side, ranks, &requests[0])));
+    return abm__mpi(sim, MPI_Isend(swap.out, swap.size, MPI_BYTE, rank, side, ranks, &requests[1]));
+}
+
 /* Tags 0 and 1 are the halos'. A rank is never more than one meeting ahead of another. */
 static int abm__mail_tag(const abm_sim *sim) { return 2 + (int)(sim->mail->meetings % 2); }
 
@@ -8408,10 +8452,8 @@ static abm_status abm__reserve_sends(abm_sim *sim) {
     abm__mail *mail = sim->mail;
     size_t pieces = 0;
 
-    for (int rank = 0; rank < sim->ranks; rank++) {
-        ABM__TRY(mail->out[rank].status);
+    for (int rank = 0; rank < sim->ranks; rank++)
         pieces += (size_t)abm__parts((abm_i64)mail->out[rank].length, ABM__PIECE);
-    }
 
     abm__empty(&mail->sends);
     return abm__extend(&mail->sends, pieces * sizeof(MPI_Request)) ? ABM_OK : ABM_NO_MEMORY;
@@ -8451,7 +8493,7 @@ static abm_status abm__receive_piece(abm_sim *sim, int *has_come) {
     ABM__TRY(
         abm__mpi(sim, MPI_Irecv(room ? room : sim->mail->spill, size, MPI_BYTE, piece.MPI_SOURCE,
                                 piece.MPI_TAG, sim->communicator, sim->requests)));
-    return abm__await_ranks(sim, 1);
+    return abm__mpi_await(sim, 1);
 }
 
 static abm_status abm__receive_until(abm_sim *sim, MPI_Request *request) {
@@ -8465,12 +8507,13 @@ static abm_status abm__receive_until(abm_sim *sim, MPI_Request *request) {
     }
 }
 
-static abm_status abm__hold_meeting(abm_sim *sim, abm_i64 *ballot) {
+/* Nobody knows who will write to it. A send ends only when it is received, and a rank gives its
+ * numbers when all its sends have ended. So when the sums arrive, so has every parcel. */
+static abm_status abm__mpi_meet(abm_sim *sim, abm_i64 *ballot) {
     abm__mail *mail = sim->mail;
     MPI_Request sum;
     int sends = 0;
 
-    for (int rank = 0; rank < sim->ranks; rank++) abm__empty(&mail->in[rank]);
     if (!ballot[ABM__FAILED]) ABM__TRY(abm__send_parcels(sim, &sends));
     for (int n = 0; n < sends; n++)
         ABM__TRY(abm__receive_until(sim, (MPI_Request *)(void *)mail->sends.data + n));
@@ -8478,9 +8521,323 @@ static abm_status abm__hold_meeting(abm_sim *sim, abm_i64 *ballot) {
     ABM__TRY(abm__mpi(sim, MPI_Iallreduce(MPI_IN_PLACE, ballot, ABM__BALLOT, MPI_INT64_T, MPI_SUM,
                                           sim->communicator, &sum)));
     ABM__TRY(abm__receive_until(sim, &sum));
-
-    for (int rank = 0; rank < sim->ranks; rank++) abm__empty(&mail->out[rank]);
     mail->meetings++;
+    return ABM_OK;
+}
+#endif
+
+/* == [3] ranks: as a crew ====================================================================== */
+/* The user has the first rank, the leader. For each call on it, the others make the same call on
+ * their own threads: see section [6]. They deal with each other through memory, between musters. */
+
+#ifdef ABM__HAS_RANKS
+/* One of a crew. */
+typedef struct abm__hand {
+    abm_sim *sim;
+    abm__thread thread;
+    abm__errand work;
+
+    void *shown; /* to the others, between two musters */
+    abm__swap swaps[2];
+
+    abm_u64 failures;  /* that its simulation had, when the present call began */
+    abm_u32 has_ended; /* that call; atomic */
+    void *spare;       /* takes the results that the leader gives to the user */
+    int lacks_spare;
+    union {
+        abm_call call;
+        abm_agents_desc agents;
+        abm_links_desc links;
+        size_t size;
+    } own; /* its version of an argument that names tables, or that the call writes */
+} abm__hand;
+
+typedef void (*abm__chore)(abm__hand *hand, void *args);
+
+struct abm__crew {
+    abm__hand hands[ABM__DEVICES];
+    int size, started, process;
+    abm__chore chore; /* the present call, or NULL to end the threads */
+    void *args;
+    int is_busy;
+
+    abm__monitor monitor;
+    unsigned musters;
+    int arrived, purposes, last_purposes;
+
+    abm__monitor allocator; /* the user's need not be safe for threads */
+
+    /* While the leader works alone, it keeps these here. */
+    abm__mail *mail;
+    abm__cutting *cutting;
+};
+
+static void abm__hold_allocator(abm__crew *crew, int holds) {
+    if (holds) abm__lock(&crew->allocator);
+    else abm__unlock(&crew->allocator);
+}
+
+/* What a muster is for. */
+enum {
+    ABM__TO_START = 1,
+    ABM__TO_END = 2,
+    ABM__TO_COMBINE = 4,
+    ABM__TO_BROADCAST = 8,
+    ABM__TO_SWAP = 16,
+    ABM__TO_MEET = 32,
+    ABM__TO_FREE = 64
+};
+
+/* Waits for all the others, and gives whether they came for the same. */
+static int abm__muster(abm__crew *crew, int purpose) {
+    abm__lock(&crew->monitor);
+    const unsigned this_muster = crew->musters;
+    crew->purposes |= purpose;
+
+    if (++crew->arrived == crew->started) {
+        crew->last_purposes = crew->purposes;
+        crew->purposes = 0;
+        crew->arrived = 0;
+        crew->musters++;
+        abm__wake_all(&crew->monitor);
+    }
+    while (crew->musters == this_muster) abm__sleep(&crew->monitor);
+
+    const int is_unanimous = crew->last_purposes == purpose;
+    abm__unlock(&crew->monitor);
+    return is_unanimous;
+}
+
+static int abm__has_failed(const abm__hand *hand) { return hand->sim->failures != hand->failures; }
+
+static abm_status abm__echo_failure(abm_sim *sim, const abm_sim *culprit) {
+    return ABM__FAIL(sim, culprit->status, "device %d of the list: %.4000s", culprit->rank,
+                     culprit->message);
+}
+
+/* Shows the others something, and waits for them. If one has failed and left the call, so do all.
+ */
+static abm_status abm__show(abm_sim *sim, void *shown, int purpose) {
+    abm__crew *crew = sim->crew;
+    crew->hands[sim->rank].shown = shown;
+    if (abm__muster(crew, purpose)) return ABM_OK;
+
+    sim->mail->is_broken = 1;
+    for (abm__hand *hand = crew->hands; hand < crew->hands + crew->size; hand++)
+        if (abm__atomic_load(&hand->has_ended) && abm__has_failed(hand))
+            return abm__echo_failure(sim, hand->sim);
+    return ABM__FAIL(sim, ABM_DEVICE_FAILED, "the devices of the list have gone different ways");
+}
+
+static abm_status abm__crew_broadcast(abm_sim *sim, void *data, abm_i64 size, int root) {
+    ABM__TRY(abm__show(sim, data, ABM__TO_BROADCAST));
+    if (sim->rank != root && size) memcpy(data, sim->crew->hands[root].shown, (size_t)size);
+
+    abm__muster(sim->crew, ABM__TO_BROADCAST);
+    return ABM_OK;
+}
+
+/* The leader combines what all have shown, and gives each the result. Sums wrap. */
+static void abm__combine_shown(const abm__crew *crew, int count, int greatest) {
+    abm_i64 *result = (abm_i64 *)crew->hands->shown;
+
+    for (int rank = 1; rank < crew->size; rank++) {
+        const abm_i64 *theirs = (const abm_i64 *)crew->hands[rank].shown;
+        for (int n = 0; n < count; n++)
+            result[n] = greatest ? abm__most(result[n], theirs[n])
+                                 : (abm_i64)((abm_u64)result[n] + (abm_u64)theirs[n]);
+    }
+
+    for (int rank = 1; rank < crew->size; rank++)
+        memcpy(crew->hands[rank].shown, result, (size_t)count * sizeof *result);
+}
+
+static abm_status abm__crew_combine(abm_sim *sim, abm_i64 *values, int count, int greatest) {
+    ABM__TRY(abm__show(sim, values, ABM__TO_COMBINE));
+    if (sim->rank == 0) abm__combine_shown(sim->crew, count, greatest);
+
+    abm__muster(sim->crew, ABM__TO_COMBINE);
+    return ABM_OK;
+}
+
+static abm_status abm__crew_post(abm_sim *sim, int side, abm__swap swap) {
+    sim->crew->hands[sim->rank].swaps[side] = swap;
+    return ABM_OK;
+}
+
+static abm_status abm__crew_await(abm_sim *sim, int messages) {
+    const abm__hand *hands = sim->crew->hands;
+    ABM__TRY(abm__show(sim, NULL, ABM__TO_SWAP));
+
+    for (int side = 0; side < messages / 2; side++) {
+        const abm__swap *mine = &hands[sim->rank].swaps[side];
+        if (mine->rank >= 0)
+            memcpy(mine->in, hands[mine->rank].swaps[!side].out, (size_t)mine->size);
+    }
+
+    abm__muster(sim->crew, ABM__TO_SWAP);
+    return ABM_OK;
+}
+
+/* A parcel is not copied. Its sender gets the receiver's empty one in exchange. */
+static void abm__hand_over(abm__text *out, abm__text *in) {
+    const abm__text sent = *out, empty = *in;
+    *in = sent;
+    *out = empty;
+    in->sim = empty.sim;
+    out->sim = sent.sim;
+}
+
+static abm_status abm__crew_meet(abm_sim *sim, abm_i64 *ballot) {
+    const abm__crew *crew = sim->crew;
+    for (int rank = 0; ballot[ABM__FAILED] && rank < sim->ranks; rank++)
+        abm__empty(&sim->mail->out[rank]);
+    ABM__TRY(abm__show(sim, ballot, ABM__TO_MEET));
+
+    for (int rank = 0; rank < sim->ranks; rank++)
+        abm__hand_over(&crew->hands[rank].sim->mail->out[sim->rank], &sim->mail->in[rank]);
+    if (sim->rank == 0) abm__combine_shown(crew, ABM__BALLOT, 0);
+
+    abm__muster(sim->crew, ABM__TO_MEET);
+    return ABM_OK;
+}
+
+/* -- A call that all make -- */
+
+/* Whether a call comes from the user, and must be passed on. */
+static int abm__leads(const abm_sim *sim) {
+    return sim && sim->crew && sim->rank == 0 && sim->mail && !sim->crew->is_busy;
+}
+
+/* One that ends early answers the others' musters, so that none of them waits for it. */
+static void abm__do_chore(abm__hand *hand) {
+    abm__crew *crew = hand->sim->crew;
+    crew->chore(hand, crew->args);
+    abm__release(hand->sim, hand->spare);
+    hand->spare = NULL;
+
+    abm__atomic_store(&hand->has_ended, 1u);
+    while (!abm__muster(crew, ABM__TO_END)) continue;
+}
+
+static void abm__follow(void *context) {
+    abm__hand *hand = (abm__hand *)context;
+    abm__crew *crew = hand->sim->crew;
+
+    while (abm__muster(crew, ABM__TO_START) && crew->chore) abm__do_chore(hand);
+}
+
+/* If only some have failed, their states no longer fit together. Then all fail, until a reset. */
+static abm_status abm__judge_chore(abm__crew *crew) {
+    abm__hand *const end = crew->hands + crew->size;
+    const abm_sim *culprit = NULL;
+    int failed = 0;
+
+    for (abm__hand *hand = crew->hands; hand < end; hand++) {
+        failed += abm__has_failed(hand);
+        if (!culprit && abm__has_failed(hand)) culprit = hand->sim;
+    }
+    if (!culprit || failed == crew->size) return ABM_OK;
+
+    for (abm__hand *hand = crew->hands; hand < end; hand++) {
+        hand->sim->mail->is_broken = 1;
+        if (!abm__has_failed(hand)) abm__echo_failure(hand->sim, culprit);
+    }
+    return crew->hands->sim->status;
+}
+
+/* Has all do a chore. Gives a failure only if the leader's own result does not stand. */
+static abm_status abm__convene(abm__crew *crew, abm__chore chore, void *args) {
+    for (abm__hand *hand = crew->hands; hand < crew->hands + crew->size; hand++) {
+        hand->failures = hand->sim->failures;
+        hand->has_ended = 0;
+        hand->lacks_spare = 0;
+        hand->sim->has_news = 0;
+    }
+    crew->chore = chore;
+    crew->args = args;
+
+    crew->is_busy = 1;
+    abm__muster(crew, ABM__TO_START);
+    abm__do_chore(crew->hands);
+    crew->is_busy = 0;
+    return abm__judge_chore(crew);
+}
+
+/* Ends a public function by having the whole crew call it. Section [6] defines those calls. */
+#define ABM__WITH_CREW(sim, name, ...) \
+    do { \
+        const abm_sim *const abm__leader = (sim); \
+        if (abm__leads(abm__leader)) return name##__by_all(abm__leader->crew, __VA_ARGS__); \
+    } while (0)
+
+/* These are needed before that section. */
+static abm_status abm_finish__by_all(abm__crew *crew, abm_sim *sim);
+static abm_i64 abm__count__by_all(abm__crew *crew, abm_table *table);
+static abm_table *abm_make_rows__by_all(abm__crew *crew, abm_sim *sim, const abm_type *type,
+                                        const abm_rows_desc *desc);
+static void *abm_map__by_all(abm__crew *crew, abm_buffer *buffer, abm_access access, size_t offset,
+                             size_t size);
+static abm_status abm_unmap__by_all(abm__crew *crew, abm_buffer *buffer);
+static abm_buffer *abm_make_buffer__by_all(abm__crew *crew, abm_sim *sim,
+                                           const abm_buffer_desc *desc);
+static abm_status abm__free_buffer__by_all(abm__crew *crew, abm_buffer *buffer);
+static void abm__share_mapping(const abm__crew *crew, const abm_buffer *buffer);
+static abm_status abm__go_alone(abm_sim *sim);
+
+#else
+#define ABM__WITH_CREW(sim, name, ...) (void)0
+#define abm__go_alone(sim) ABM_OK
+static void abm__hold_allocator(abm__crew *crew ABM__UNUSED, int holds ABM__UNUSED) {}
+#endif
+
+/* == [3] ranks: meetings ======================================================================= */
+/* All dealings between ranks begin with a meeting, which delivers their parcels, adds up some
+ * numbers, and tells all of a failure on any. So a rank that fails just returns to the end of its
+ * call and meets the others there, whichever meeting they are in. */
+
+#ifdef ABM__HAS_RANKS
+/* The seam between the two kinds of rank. */
+#ifdef ABM_MPI
+#define ABM__DEAL(verb, sim, ...) \
+    ((sim)->crew ? abm__crew_##verb(sim, __VA_ARGS__) : abm__mpi_##verb(sim, __VA_ARGS__))
+#else
+#define ABM__DEAL(verb, sim, ...) abm__crew_##verb(sim, __VA_ARGS__)
+#endif
+
+/* Every rank gets the sums of the ranks' values, or the greatest of them. */
+static abm_status abm__combine(abm_sim *sim, abm_i64 *values, int count, int greatest) {
+    return abm__is_only_rank(sim) ? ABM_OK : ABM__DEAL(combine, sim, values, count, greatest);
+}
+
+static abm_status abm__broadcast(abm_sim *sim, void *data, abm_i64 size, int root) {
+    return abm__is_only_rank(sim) ? ABM_OK : ABM__DEAL(broadcast, sim, data, size, root);
+}
+
+/* Starts the exchange with the rank on one side, or with none if `rank` is negative. */
+static abm_status abm__post(abm_sim *sim, int side, int rank, void *out, void *in, int size) {
+    const abm__swap swap = {rank, size, out, in};
+    return sim->mail->is_broken ? abm__failure(sim) : ABM__DEAL(post, sim, side, swap);
+}
+
+/* Waits for the messages to and from both sides. */
+static abm_status abm__await_sides(abm_sim *sim) {
+    return sim->ranks == 1 ? ABM_OK : ABM__DEAL(await, sim, 4);
+}
+
+static abm_status abm__check_parcels(abm_sim *sim) {
+    for (int rank = 0; rank < sim->ranks; rank++) ABM__TRY(sim->mail->out[rank].status);
+#ifdef ABM_MPI
+    if (!sim->crew) return abm__reserve_sends(sim);
+#endif
+    return ABM_OK;
+}
+
+static abm_status abm__hold_meeting(abm_sim *sim, abm_i64 *ballot) {
+    for (int rank = 0; rank < sim->ranks; rank++) abm__empty(&sim->mail->in[rank]);
+    ABM__TRY(ABM__DEAL(meet, sim, ballot));
+
+    for (int rank = 0; rank < sim->ranks; rank++) abm__empty(&sim->mail->out[rank]);
     return ABM_OK;
 }
 
@@ -8529,7 +8886,7 @@ static abm_status abm__confer(abm_sim *sim, abm_status status, abm_i64 *numbers,
 
     if (abm__is_only_rank(sim) || (status && !sim->has_news)) return status;
     if (mail->is_broken) return status ? status : abm__failure(sim);
-    if (!status) status = abm__reserve_sends(sim);
+    if (!status) status = abm__check_parcels(sim);
 
     const int has_failed_earlier = !status && sim->has_news && sim->status != ABM_INVALID;
     ballot[ABM__FAILED] = status != ABM_OK;
@@ -8576,6 +8933,27 @@ static void abm__free_parcels(abm_sim *sim) {
     }
 }
 
+static void abm__close_mail(abm_sim *sim) {
+    if (!sim->mail) return;
+
+    abm__free_parcels(sim);
+    abm__free_list(&sim->mail->sends);
+    abm__release(sim, sim->mail);
+    sim->mail = NULL;
+}
+
+#else /* one rank has nobody to wait for */
+#define abm__await_sides(sim) ABM_OK
+#define abm__combine(sim, values, count, greatest) ABM_OK
+#define abm__broadcast(sim, data, size, root) ((void)(data), (void)(size), ABM_OK)
+#define abm__post(sim, side, rank, out, in, size) ((void)(rank), (void)(size), ABM_OK)
+#define abm__close_mail(sim) (void)0
+static abm_status abm__agree(abm_sim *sim ABM__UNUSED, abm_status status) { return status; }
+#endif
+
+/* == [3] ranks: joining and leaving MPI ======================================================== */
+
+#ifdef ABM_MPI
 /* A rank that closes after a failure of its own must not leave the others waiting. */
 static void abm__say_goodbye(abm_sim *sim) {
     int has_ended = 0;
@@ -8603,39 +8981,25 @@ static abm_status abm__watch_for_finalize(abm_sim *sim) {
     return abm__mpi(sim, MPI_Comm_set_attr(MPI_COMM_SELF, *key, sim));
 }
 
-/* The parcels and the spill follow the struct in one block. No meeting can be held without it. */
+/* No meeting can be held without it. */
 static abm_status abm__open_mail(abm_sim *sim, int ranks_on_node) {
-    const size_t size = sizeof(abm__mail) + 2 * (size_t)sim->ranks * sizeof(abm__text);
-    char *block = (char *)abm__allocate_raw(sim, size + ABM__PIECE);
-    int failed = block ? -1 : sim->rank;
+    abm__mail *mail = abm__new_mail(sim, ABM__PIECE);
+    int failed = mail ? -1 : sim->rank;
 
     const int code = MPI_Allreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_MAX, sim->communicator);
-    if (code != MPI_SUCCESS || failed >= 0 || !block) {
-        abm__release(sim, block);
+    if (code != MPI_SUCCESS || failed >= 0 || !mail) {
+        abm__release(sim, mail);
         sim->ranks = 1;
         ABM__TRY(abm__mpi(sim, code));
         return ABM__FAIL(sim, ABM_NO_MEMORY, "rank %d: out of memory for its messages", failed);
     }
 
-    abm__mail *mail = (abm__mail *)memset(block, 0, size);
-    mail->out = (abm__text *)(void *)(mail + 1);
-    mail->in = mail->out + sim->ranks;
-    mail->spill = block + size;
-    mail->sends.sim = sim;
     mail->patience = ranks_on_node > abm__machine_cores() ? 0 : 0.01;
-    for (int n = 0; n < 2 * sim->ranks; n++) mail->out[n].sim = sim;
-
     sim->mail = mail;
     return abm__watch_for_finalize(sim);
 }
-
-#else /* one rank has nobody to wait for */
-#define abm__await_ranks(sim, count) ABM_OK
-#define abm__combine(sim, values, count, greatest) ABM_OK
-#define abm__broadcast(sim, data, size, root) ((void)(data), (void)(size), ABM_OK)
-#define abm__post(sim, side, rank, out, in, size) ((void)(rank), (void)(size), ABM_OK)
+#else
 #define abm__say_goodbye(sim) (void)0
-static abm_status abm__agree(abm_sim *sim ABM__UNUSED, abm_status status) { return status; }
 #endif
 
 /* The ranks that share a machine with this one. */
@@ -8683,14 +9047,9 @@ static void abm__leave_ranks(abm_sim *sim) {
         MPI_Comm_free_keyval(&sim->mail->watch);
     }
     if (is_live) MPI_Comm_free(&sim->communicator);
-    if (!sim->mail) return;
-
-    abm__free_parcels(sim);
-    abm__free_list(&sim->mail->sends);
-    abm__release(sim, sim->mail);
-#else
-    (void)sim;
 #endif
+    abm__close_mail(sim);
+    (void)sim;
 }
 
 /* == [4] OpenCL: the runtime's own kernels, as text ============================================ */
@@ -12337,7 +12696,7 @@ static void abm__take_driver(abm__device *device, const abm__driver *driver) {
     abm_device_info *info = &device->driver.info;
     device->driver = *driver;
     info->rank = device->sim->rank;
-    info->ranks = device->sim->ranks;
+    info->ranks = device->sim->crew ? 1 : device->sim->ranks;
     info->units = abm_imax(info->units, 1);
 
     device->grain = driver->grain;
@@ -12849,13 +13208,17 @@ static abm_status abm__enqueue_box(abm__device *device, abm__kernel *kernel, con
     return abm__enqueue(device, kernel, 3, items, group);
 }
 
-ABM_API abm_status abm_finish(abm_sim *sim) {
-    if (!sim) return ABM_INVALID;
+static abm_status abm__finish(abm_sim *sim) {
     for (int d = 0; d < sim->device_count; d++) {
         ABM__TRY(abm__send_edits(sim->devices[d]));
         ABM__TRY(abm__drain(sim->devices[d]));
     }
     return ABM_OK;
+}
+
+ABM_API abm_status abm_finish(abm_sim *sim) {
+    ABM__WITH_CREW(sim, abm_finish, sim);
+    return sim ? abm__finish(sim) : ABM_INVALID;
 }
 
 static void abm__count_all_untimed(abm__device *device) {
@@ -12866,16 +13229,38 @@ static void abm__count_all_untimed(abm__device *device) {
                     abm__count_untimed(device->sim, kernel, &kernel->paces[k]);
 }
 
-ABM_API abm_counters abm_get_counters(abm_sim *sim) {
-    ABM__ZEROED(abm_counters, none);
-    if (!sim) return none;
-
-    abm_u64 waits = sim->counters.waits;
-    abm_finish(sim);
+static void abm__add_counters(abm_counters *sum, abm_sim *sim) {
+    const abm_counters *own = &sim->counters;
+    const abm_u64 waits = own->waits;
+    abm__finish(sim);
     sim->counters.waits = waits;
-
     for (int d = 0; d < sim->device_count; d++) abm__count_all_untimed(sim->devices[d]);
-    return sim->counters;
+
+    sum->bytes_to_device += own->bytes_to_device;
+    sum->bytes_to_host += own->bytes_to_host;
+    sum->bytes_mapped += own->bytes_mapped;
+    sum->bytes_held += own->bytes_held;
+
+    sum->launches += own->launches;
+    sum->builds += own->builds;
+    sum->commands += own->commands;
+    sum->waits += own->waits;
+
+    sum->kernel_seconds += own->kernel_seconds;
+    sum->transfer_seconds += own->transfer_seconds;
+    sum->build_seconds += own->build_seconds;
+}
+
+ABM_API abm_counters abm_get_counters(abm_sim *sim) {
+    ABM__ZEROED(abm_counters, sum);
+    if (!sim) return sum;
+
+    abm__add_counters(&sum, sim);
+#ifdef ABM__HAS_RANKS
+    for (int rank = 1; sim->crew && rank < sim->crew->size; rank++)
+        abm__add_counters(&sum, sim->crew->hands[rank].sim);
+#endif
+    return sum;
 }
 
 /* == [4] OpenCL: sources ======================================================================= */
@@ -13609,6 +13994,7 @@ struct abm_buffer {
 
     /* For a buffer that the user made. */
     int is_users;
+    abm_u64 number; /* above those of the others that are in use */
     abm_buffer *next;
     abm_buffer *replicas[ABM__DEVICES]; /* its copies on the other devices */
     char name[ABM__NAME];
@@ -14272,7 +14658,13 @@ static abm_status abm__map(abm_buffer *buffer, abm_access access, size_t offset,
     return ABM_OK;
 }
 
+/* The simulation of a buffer that the user made, or NULL. */
+ABM__UNUSED static abm_sim *abm__user_of(const abm_buffer *buffer) {
+    return buffer && buffer->is_users ? buffer->device->sim : NULL;
+}
+
 ABM_API void *abm_map(abm_buffer *buffer, abm_access access, size_t offset, size_t size) {
+    ABM__WITH_CREW(abm__user_of(buffer), abm_map, buffer, access, offset, size);
     if (!buffer || abm__map_by_scheme(buffer, access, offset, size)) return NULL;
     return buffer->mapping;
 }
@@ -14295,6 +14687,10 @@ static abm_status abm__time_unmap(abm_buffer *buffer) {
 }
 
 ABM_API abm_status abm_unmap(abm_buffer *buffer) {
+#ifdef ABM__HAS_RANKS
+    if (abm__leads(abm__user_of(buffer))) abm__share_mapping(buffer->device->sim->crew, buffer);
+#endif
+    ABM__WITH_CREW(abm__user_of(buffer), abm_unmap, buffer);
     if (!buffer) return ABM_INVALID;
     abm_sim *sim = buffer->device->sim;
     ABM__REQUIRE(sim, buffer->is_mapped, "abm_unmap: the buffer is not mapped");
@@ -14536,6 +14932,7 @@ static abm_status abm__make_buffer(abm_sim *sim, const abm_buffer_desc *desc, ab
 }
 
 ABM_API abm_buffer *abm_make_buffer(abm_sim *sim, const abm_buffer_desc *desc) {
+    ABM__WITH_CREW(sim, abm_make_buffer, sim, desc);
     ABM__ZEROED(abm_buffer_desc, defaults);
     abm_buffer *buffer = NULL;
     if (abm__make_buffer(sim, desc ? desc : &defaults, &buffer)) {
@@ -14544,6 +14941,7 @@ ABM_API abm_buffer *abm_make_buffer(abm_sim *sim, const abm_buffer_desc *desc) {
     }
 
     buffer->is_users = 1;
+    buffer->number = sim->buffers ? sim->buffers->number + 1 : 0;
     buffer->next = sim->buffers;
     sim->buffers = buffer;
     return buffer;
@@ -14551,6 +14949,12 @@ ABM_API abm_buffer *abm_make_buffer(abm_sim *sim, const abm_buffer_desc *desc) {
 
 ABM_API void abm_free_buffer(abm_buffer *buffer) {
     if (!buffer || !buffer->is_users) return;
+#ifdef ABM__HAS_RANKS
+    if (abm__leads(buffer->device->sim)) {
+        abm__free_buffer__by_all(buffer->device->sim->crew, buffer);
+        return;
+    }
+#endif
 
     abm_buffer **link = &buffer->device->sim->buffers;
     while (*link != buffer) link = &(*link)->next;
@@ -18976,7 +19380,7 @@ static void abm__free_links(abm_sim *sim, abm__links *links) {
 /* Section [10] has the code, from "ranks: moving agents" on. The ordinary calls hand over to it at
  * their start, and it calls them in turn, on one rank's share. */
 
-#ifdef ABM_MPI
+#ifdef ABM__HAS_RANKS
 /* Where a stack of layers is cut. All tables with so many layers have the same cuts. */
 typedef struct abm__cuts {
     struct abm__cuts *next;
@@ -19184,7 +19588,7 @@ struct abm_table {
     abm__lodging lodging;
     abm__agents agents;
     abm__links links;
-#ifdef ABM_MPI
+#ifdef ABM__HAS_RANKS
     abm__share share;
 #endif
 };
@@ -19216,7 +19620,13 @@ static abm_status abm__tidy(abm_table *table) {
     return table->links.tidy ? table->links.tidy(table) : ABM_OK;
 }
 
+ABM__UNUSED static abm_sim *abm__sim_of(const abm_table *table) {
+    return table ? table->sim : NULL;
+}
+
 ABM_API abm_i64 abm_count(const abm_table *table) {
+    ABM__WITH_CREW(abm__has_dealt_links(table) ? table->sim : NULL, abm__count,
+                   (abm_table *)(uintptr_t)table);
     ABM__ACROSS(abm__is_cut(table), table->share.total);
     ABM__ACROSS(abm__has_dealt_links(table),
                 abm__count_links_across((abm_table *)(uintptr_t)table));
@@ -19225,6 +19635,7 @@ ABM_API abm_i64 abm_count(const abm_table *table) {
 }
 
 ABM_API abm_i64 abm_stride(const abm_table *table) {
+    if (table && abm__is_agents(table) && abm__go_alone(table->sim)) return 0;
     return table ? table->slabs->shape.stride : 0;
 }
 
@@ -19421,7 +19832,7 @@ static void abm__free_table(abm_table *table) {
     abm__drop(&table->agents.links);
     abm__drop(&table->agents.turnover.ids);
     abm__release(sim, table->agents.birth_params);
-#ifdef ABM_MPI
+#ifdef ABM__HAS_RANKS
     abm__release(sim, table->share.guests.data);
     abm__release(sim, table->share.requests.data);
     abm__drop(&table->share.child_ids);
@@ -19602,6 +20013,7 @@ static abm_status abm__make_rows(abm_sim *sim, abm_table **made, const abm_type 
 }
 
 ABM_API abm_table *abm_make_rows(abm_sim *sim, const abm_type *type, const abm_rows_desc *desc) {
+    ABM__WITH_CREW(sim, abm_make_rows, sim, type, desc);
     ABM__ZEROED(abm_rows_desc, defaults);
     if (!desc) desc = &defaults;
     if (abm__check_open(sim)) return NULL;
@@ -19624,7 +20036,7 @@ static abm_status abm__agree_on(const abm_table *table, abm_status status) {
     return abm__is_shared_out(table) ? abm__agree(table->sim, status) : status;
 }
 
-#ifdef ABM_MPI
+#ifdef ABM__HAS_RANKS
 static int abm__is_cut(const abm_table *table) {
     return table && table->share.arrangement != ABM__UNCUT && !abm__is_only_rank(table->sim);
 }
@@ -20063,6 +20475,328 @@ static abm_status abm__start_history(abm_table *grid, abm_u32 fields) {
     grid->places.unshared |= fields;
     return ABM_OK;
 }
+
+/* == [6] tables: the calls that a crew makes =================================================== */
+/* Each public function that has ABM__WITH_CREW is listed here, with its arguments. The leader makes
+ * the call as it was given. The others make it on their own handles, and their results are lost. */
+
+#ifdef ABM__HAS_RANKS
+static abm_status abm__restart(abm_sim *sim, abm_u64 seed);
+
+static abm_sim *abm__own_sim(const abm__hand *hand, const abm_sim *leader ABM__UNUSED) {
+    return hand->sim;
+}
+
+/* A table of another simulation stays as it is, so that all refuse it. */
+static abm_table *abm__own_table(const abm__hand *hand, abm_table *leaders) {
+    if (!leaders || leaders->sim->crew != hand->sim->crew) return leaders;
+
+    abm_table *table = hand->sim->tables;
+    while (table && table->number != leaders->number) table = table->next;
+    return table;
+}
+
+static abm_buffer *abm__own_buffer(const abm__hand *hand, const abm_buffer *leaders) {
+    abm_buffer *buffer = hand->sim->buffers;
+    while (buffer && buffer->number != leaders->number) buffer = buffer->next;
+    return buffer;
+}
+
+static const abm_call *abm__own_call(abm__hand *hand, const abm_call *leaders) {
+    if (!leaders) return NULL;
+
+    hand->own.call = *leaders;
+    for (int k = 0; k < 4; k++) hand->own.call.with[k] = abm__own_table(hand, leaders->with[k]);
+    return &hand->own.call;
+}
+
+static const abm_agents_desc *abm__own_agents_desc(abm__hand *hand,
+                                                   const abm_agents_desc *leaders) {
+    if (!leaders) return NULL;
+
+    hand->own.agents = *leaders;
+    hand->own.agents.places = abm__own_table(hand, leaders->places);
+    return &hand->own.agents;
+}
+
+static const abm_links_desc *abm__own_links_desc(abm__hand *hand, const abm_links_desc *leaders) {
+    if (!leaders) return NULL;
+
+    hand->own.links = *leaders;
+    hand->own.links.from = abm__own_table(hand, leaders->from);
+    hand->own.links.to = abm__own_table(hand, leaders->to);
+    return &hand->own.links;
+}
+
+static size_t *abm__own_size(abm__hand *hand, size_t size) {
+    hand->own.size = size;
+    return &hand->own.size;
+}
+
+/* Room for `count` results, if the leader has any. */
+static void *abm__spare(abm__hand *hand, const void *leaders, abm_i64 count, size_t size) {
+    const double bytes = fmin((double)abm__most(count, 0) * (double)size, (double)(SIZE_MAX / 2));
+    if (!leaders) return NULL;
+
+    hand->spare = abm__allocate_raw(hand->sim, (size_t)bytes);
+    hand->lacks_spare = !hand->spare;
+    return hand->spare;
+}
+
+/* A user may pass a `most` that is far beyond any answer. */
+static abm_u64 *abm__spare_ids(abm__hand *hand, const abm_u64 *leaders, abm_i64 most) {
+    const abm_i64 ids =
+        (abm_i64)(hand->sim->next_id < ABM__ROWS ? hand->sim->next_id : (abm_u64)ABM__ROWS);
+    return (abm_u64 *)abm__spare(hand, leaders, abm__least(most, ids), sizeof *leaders);
+}
+
+/* The most bytes that abm_read gives for a member. */
+static size_t abm__read_size(const abm_table *table, const char *field) {
+    const int k = field ? abm__field_number(table, field) : -1;
+    return k < 0 ? table->type->size : (size_t)abm__host_size(table, k);
+}
+
+static abm_i64 abm__count(abm_table *table) { return abm_count(table); }
+
+/* The others look at the leader's buffer to find their own, so it goes last. */
+static abm_status abm__free_buffer(abm_buffer *buffer) {
+    abm__muster(buffer->device->sim->crew, ABM__TO_FREE);
+    abm_free_buffer(buffer);
+    return ABM_OK;
+}
+
+// clang-format off
+/* Each kind of result has a type, and a value for a failure. */
+#define ABM__GIVES_STATUS(F) F(abm_status, status)
+#define ABM__GIVES_TABLE(F) F(abm_table *, NULL)
+#define ABM__GIVES_BUFFER(F) F(abm_buffer *, NULL)
+#define ABM__GIVES_MEMORY(F) F(void *, NULL)
+#define ABM__GIVES_COUNT(F) F(abm_i64, -1)
+#define ABM__GIVES_HASH(F) F(abm_u64, 0)
+#define ABM__GIVES_TRUTH(F) F(int, 0)
+#define ABM__RESULT_TYPE(T, failure) T
+#define ABM__RESULT_OF_FAILURE(T, failure) failure
+
+/* An argument is the SAME for all, or each of the others has its OWN, by an expression. */
+#define ABM__NO_ARGS(SAME, OWN)
+#define ABM__SAME_MEMBER(T, name) T name;
+#define ABM__OWN_MEMBER(T, name, own) T name;
+#define ABM__SAME_PARAMETER(T, name) , T name
+#define ABM__OWN_PARAMETER(T, name, own) , T name
+#define ABM__SAME_LOCAL(T, name) T name = args->name;
+#define ABM__OWN_LOCAL(T, name, own) T name = hand->sim->rank ? own : args->name;
+#define ABM__SAME_NAME(T, name) , name
+#define ABM__OWN_NAME(T, name, own) , name
+
+/* `handle` is sim, table or buffer. The macro makes a struct, a chore, and name##__by_all. */
+#define ABM__CHORE(gives, name, handle, ARGS) \
+    typedef struct name##__given { \
+        ABM__GIVES_##gives(ABM__RESULT_TYPE) result; \
+        abm_##handle *handle; \
+        ARGS(ABM__SAME_MEMBER, ABM__OWN_MEMBER) \
+    } name##__given; \
+    static void name##__chore(abm__hand *hand, void *any) { \
+        name##__given *args = (name##__given *)any; \
+        abm_##handle *handle = hand->sim->rank ? abm__own_##handle(hand, args->handle) : args->handle; \
+        if (!handle) return; \
+        ARGS(ABM__SAME_LOCAL, ABM__OWN_LOCAL) \
+        if (hand->lacks_spare) return; \
+        ABM__GIVES_##gives(ABM__RESULT_TYPE) result = name(handle ARGS(ABM__SAME_NAME, ABM__OWN_NAME)); \
+        if (hand->sim->rank == 0) args->result = result; \
+    } \
+    static ABM__GIVES_##gives(ABM__RESULT_TYPE) name##__by_all( \
+        abm__crew *crew, abm_##handle *handle ARGS(ABM__SAME_PARAMETER, ABM__OWN_PARAMETER)) { \
+        abm_status status = ABM_OK; \
+        name##__given args = {ABM__GIVES_##gives(ABM__RESULT_OF_FAILURE), \
+                              handle ARGS(ABM__SAME_NAME, ABM__OWN_NAME)}; \
+        status = abm__convene(crew, name##__chore, &args); \
+        return status ? ABM__GIVES_##gives(ABM__RESULT_OF_FAILURE) : args.result; \
+    }
+
+ABM__CHORE(STATUS, abm_finish, sim, ABM__NO_ARGS)
+
+#define abm__restart__args(SAME, OWN) \
+    SAME(abm_u64, seed)
+ABM__CHORE(STATUS, abm__restart, sim, abm__restart__args)
+
+#define abm_make_rows__args(SAME, OWN) \
+    SAME(const abm_type *, type) SAME(const abm_rows_desc *, desc)
+ABM__CHORE(TABLE, abm_make_rows, sim, abm_make_rows__args)
+
+#define abm_make_places__args(SAME, OWN) \
+    SAME(const abm_type *, type) SAME(const abm_places_desc *, desc)
+ABM__CHORE(TABLE, abm_make_places, sim, abm_make_places__args)
+
+#define abm_make_agents__args(SAME, OWN) \
+    SAME(const abm_type *, type) \
+    OWN(const abm_agents_desc *, desc, abm__own_agents_desc(hand, args->desc))
+ABM__CHORE(TABLE, abm_make_agents, sim, abm_make_agents__args)
+
+#define abm_make_links__args(SAME, OWN) \
+    SAME(const abm_type *, type) \
+    OWN(const abm_links_desc *, desc, abm__own_links_desc(hand, args->desc))
+ABM__CHORE(TABLE, abm_make_links, sim, abm_make_links__args)
+
+ABM__CHORE(COUNT, abm__count, table, ABM__NO_ARGS)
+
+#define abm_read__args(SAME, OWN) \
+    SAME(const char *, field) SAME(abm_i64, first) SAME(abm_i64, count) \
+    OWN(void *, values, (void *)abm__spare(hand, args->values, args->count, abm__read_size(table, field)))
+ABM__CHORE(STATUS, abm_read, table, abm_read__args)
+
+#define abm_write__args(SAME, OWN) \
+    SAME(const char *, field) SAME(abm_i64, first) SAME(abm_i64, count) SAME(const void *, values)
+ABM__CHORE(STATUS, abm_write, table, abm_write__args)
+
+#define abm_get__args(SAME, OWN) \
+    SAME(abm_u64, key) \
+    OWN(void *, value, (void *)abm__spare(hand, args->value, 1, table->type->size))
+ABM__CHORE(STATUS, abm_get, table, abm_get__args)
+
+#define abm_set__args(SAME, OWN) \
+    SAME(abm_u64, key) SAME(const void *, value)
+ABM__CHORE(STATUS, abm_set, table, abm_set__args)
+
+#define abm_insert__args(SAME, OWN) \
+    SAME(const void *, values) SAME(abm_i64, count) OWN(abm_u64 *, keys, NULL)
+ABM__CHORE(STATUS, abm_insert, table, abm_insert__args)
+
+#define abm_insert_as__args(SAME, OWN) \
+    SAME(const void *, values) SAME(abm_i64, count) SAME(const abm_u64 *, ids)
+ABM__CHORE(STATUS, abm_insert_as, table, abm_insert_as__args)
+
+#define abm_remove__args(SAME, OWN) \
+    SAME(abm_u64, key)
+ABM__CHORE(STATUS, abm_remove, table, abm_remove__args)
+
+#define abm_contains__args(SAME, OWN) \
+    SAME(abm_u64, key)
+ABM__CHORE(TRUTH, abm_contains, table, abm_contains__args)
+
+#define abm_remove_links__args(SAME, OWN) \
+    SAME(const void *, values) SAME(abm_i64, count)
+ABM__CHORE(STATUS, abm_remove_links, table, abm_remove_links__args)
+
+#define abm_call_all__args(SAME, OWN) \
+    SAME(const abm_rule *, rule) OWN(const abm_call *, call, abm__own_call(hand, args->call))
+ABM__CHORE(STATUS, abm_call_all, table, abm_call_all__args)
+
+ABM__CHORE(STATUS, abm_exchange_boundary, table, ABM__NO_ARGS)
+
+#define abm_manage_all__args(SAME, OWN) \
+    OWN(abm_changes *, changes, NULL)
+ABM__CHORE(STATUS, abm_manage_all, sim, abm_manage_all__args)
+
+ABM__CHORE(STATUS, abm_drop_requests, sim, ABM__NO_ARGS)
+
+#define abm_born__args(SAME, OWN) \
+    \
+    OWN(abm_u64 *, ids, abm__spare_ids(hand, args->ids, args->most)) \
+    SAME(abm_i64, most)
+ABM__CHORE(COUNT, abm_born, table, abm_born__args)
+
+#define abm_died__args(SAME, OWN) \
+    \
+    OWN(abm_u64 *, ids, abm__spare_ids(hand, args->ids, args->most)) \
+    SAME(abm_i64, most)
+ABM__CHORE(COUNT, abm_died, table, abm_died__args)
+
+#define abm_find_near__args(SAME, OWN) \
+    SAME(float, x) SAME(float, y) SAME(float, z) SAME(float, radius) \
+    OWN(abm_u64 *, ids, abm__spare_ids(hand, args->ids, args->most)) \
+    SAME(abm_i64, most)
+ABM__CHORE(COUNT, abm_find_near, table, abm_find_near__args)
+
+#define abm_reduce__args(SAME, OWN) \
+    SAME(const char *, field) \
+    OWN(abm_summary *, summary, (abm_summary *)abm__spare(hand, args->summary, 1, sizeof *summary))
+ABM__CHORE(STATUS, abm_reduce, table, abm_reduce__args)
+
+#define abm_histogram__args(SAME, OWN) \
+    SAME(const char *, field) SAME(double, low) SAME(double, high) SAME(int, bins) \
+    OWN(abm_i64 *, counts, (abm_i64 *)abm__spare(hand, args->counts, bins, 8))
+ABM__CHORE(STATUS, abm_histogram, table, abm_histogram__args)
+
+ABM__CHORE(HASH, abm_hash, sim, ABM__NO_ARGS)
+
+#define abm_rank__args(SAME, OWN) \
+    SAME(const char *, by) SAME(const char *, to)
+ABM__CHORE(STATUS, abm_rank, table, abm_rank__args)
+
+#define abm_sort__args(SAME, OWN) \
+    SAME(const char *, field) SAME(abm_sort_method, method)
+ABM__CHORE(STATUS, abm_sort, table, abm_sort__args)
+
+#define abm_sort_groups__args(SAME, OWN) \
+    SAME(const char *, field) SAME(abm_i64, group)
+ABM__CHORE(STATUS, abm_sort_groups, table, abm_sort_groups__args)
+
+#define abm_merge__args(SAME, OWN) \
+    SAME(const char *, field) SAME(abm_i64, first) SAME(abm_i64, middle) SAME(abm_i64, end)
+ABM__CHORE(STATUS, abm_merge, table, abm_merge__args)
+
+#define abm_merge_groups__args(SAME, OWN) \
+    SAME(const char *, field) SAME(abm_i64, group) OWN(abm_i64 *, merged, NULL)
+ABM__CHORE(STATUS, abm_merge_groups, table, abm_merge_groups__args)
+
+#define abm_scan__args(SAME, OWN) \
+    SAME(const char *, from) SAME(const char *, to)
+ABM__CHORE(STATUS, abm_scan, table, abm_scan__args)
+
+#define abm_compact__args(SAME, OWN) \
+    SAME(const char *, field)
+ABM__CHORE(STATUS, abm_compact, table, abm_compact__args)
+
+#define abm_make_buffer__args(SAME, OWN) \
+    SAME(const abm_buffer_desc *, desc)
+ABM__CHORE(BUFFER, abm_make_buffer, sim, abm_make_buffer__args)
+
+ABM__CHORE(STATUS, abm__free_buffer, buffer, ABM__NO_ARGS)
+
+#define abm_map__args(SAME, OWN) \
+    SAME(abm_access, access) SAME(size_t, offset) SAME(size_t, size)
+ABM__CHORE(MEMORY, abm_map, buffer, abm_map__args)
+
+ABM__CHORE(STATUS, abm_unmap, buffer, ABM__NO_ARGS)
+
+#define abm_save__args(SAME, OWN) \
+    SAME(const char *, path) SAME(const abm_value *, values) SAME(int, count)
+ABM__CHORE(STATUS, abm_save, sim, abm_save__args)
+
+#define abm_load__args(SAME, OWN) \
+    SAME(const char *, path)
+ABM__CHORE(STATUS, abm_load, sim, abm_load__args)
+
+#define abm_peek__args(SAME, OWN) \
+    SAME(const char *, path) OWN(abm_value *, values, NULL) OWN(int, count, 0)
+ABM__CHORE(STATUS, abm_peek, sim, abm_peek__args)
+
+#define abm_save_memory__args(SAME, OWN) \
+    OWN(void *, memory, abm__spare(hand, args->memory, 1, args->memory ? *args->size : 0)) \
+    OWN(size_t *, size, abm__own_size(hand, args->memory ? *args->size : 0)) \
+    SAME(const abm_value *, values) SAME(int, count)
+ABM__CHORE(STATUS, abm_save_memory, sim, abm_save_memory__args)
+
+#define abm_load_memory__args(SAME, OWN) \
+    SAME(const void *, memory) SAME(size_t, size)
+ABM__CHORE(STATUS, abm_load_memory, sim, abm_load_memory__args)
+
+#define abm_peek_memory__args(SAME, OWN) \
+    SAME(const void *, memory) SAME(size_t, size) OWN(abm_value *, values, NULL) \
+    OWN(int, count, 0)
+ABM__CHORE(STATUS, abm_peek_memory, sim, abm_peek_memory__args)
+// clang-format on
+
+/* What the user wrote in the leader's mapping goes into the others'. */
+static void abm__share_mapping(const abm__crew *crew, const abm_buffer *buffer) {
+    if (!buffer->is_mapped || buffer->mapped_for == ABM_READ_ONLY) return;
+
+    for (const abm__hand *hand = crew->hands + 1; hand < crew->hands + crew->size; hand++) {
+        const abm_buffer *own = abm__own_buffer(hand, buffer);
+        if (own && own->is_mapped) memcpy(own->mapping, buffer->mapping, buffer->mapped_size);
+    }
+}
+#endif
 
 /* == [6] tables: finding a clause's links ====================================================== */
 
@@ -21754,6 +22488,7 @@ static abm_status abm__need_opencl(abm_sim *sim) {
 /* Gives whether the device has native handles. The user may then queue anything at any time, so the
  * model stays where it is, and no read or write is held back. */
 static int abm__share_queue(abm__device *device) {
+    if (abm__go_alone(device->sim)) return 0;
     if (abm__need_opencl(device->sim) || !device->is_queued || abm__send_edits(device)) return 0;
     device->queue->is_shared = 1;
     return 1;
@@ -22138,6 +22873,7 @@ static abm_status abm__ready_rows(abm_table *table, const char *field, int whole
 }
 
 ABM_API abm_status abm_scan(abm_table *rows, const char *from, const char *to) {
+    ABM__WITH_CREW(abm__sim_of(rows), abm_scan, rows, from, to);
     int source = 0, result = 0;
     ABM__TRY(abm__ready_rows(rows, from, 1, &source));
     ABM__TRY(abm__find_number(rows, to, 1, &result));
@@ -22152,6 +22888,7 @@ ABM_API abm_status abm_scan(abm_table *rows, const char *from, const char *to) {
 }
 
 ABM_API abm_status abm_compact(abm_table *rows, const char *field) {
+    ABM__WITH_CREW(abm__sim_of(rows), abm_compact, rows, field);
     int k = 0;
     ABM__TRY(abm__ready_rows(rows, field, 0, &k));
 
@@ -22282,7 +23019,7 @@ static abm_status abm__survey_ranks(abm_sim *sim, abm_u64 *result, int words, ab
     ABM__TRY(abm__combine(sim, (abm_i64 *)result, ABM__NONZERO, 1));
     abm__flip_extremes(result);
 
-    (void)words; /* without MPI */
+    (void)words; /* without ranks */
     return abm__combine(sim, (abm_i64 *)result + ABM__NONZERO, words - ABM__NONZERO, 0);
 }
 
@@ -22395,6 +23132,7 @@ static void abm__summarise_bits(abm_u64 *result, abm_i64 count) {
 }
 
 ABM_API abm_status abm_reduce(abm_table *table, const char *field, abm_summary *summary) {
+    ABM__WITH_CREW(abm__sim_of(table), abm_reduce, table, field, summary);
     abm_u64 result[ABM__SUMMARY];
     int k = 0;
 
@@ -22494,6 +23232,7 @@ static abm_status abm__fill_bins(abm_table *table, int k, double low, double hig
 
 ABM_API abm_status abm_histogram(abm_table *table, const char *field, double low, double high,
                                  int bins, abm_i64 *counts) {
+    ABM__WITH_CREW(abm__sim_of(table), abm_histogram, table, field, low, high, bins, counts);
     int k = 0;
     ABM__TRY(abm__ready(table));
     ABM__TRY(abm__find_field(table, field, &k));
@@ -22553,6 +23292,7 @@ static abm_status abm__hash_table(abm_table *table, abm_u64 *result) {
 }
 
 ABM_API abm_u64 abm_hash(abm_sim *sim) {
+    ABM__WITH_CREW(sim, abm_hash, sim);
     abm_u64 result[ABM__DIGITS] = {0};
     abm_status status = ABM_OK;
     if (abm__check_open(sim)) return 0;
@@ -22775,6 +23515,7 @@ static abm_status abm__sort_rows(abm_table *rows, int k, abm_sort_method method,
 }
 
 ABM_API abm_status abm_sort(abm_table *rows, const char *field, abm_sort_method method) {
+    ABM__WITH_CREW(abm__sim_of(rows), abm_sort, rows, field, method);
     int k = 0;
     ABM__TRY(abm__ready_rows(rows, field, 0, &k));
     ABM__REQUIRE(rows->sim, (unsigned)method <= ABM_ODD_EVEN_SORT, "%d is not an abm_sort_method",
@@ -22784,6 +23525,7 @@ ABM_API abm_status abm_sort(abm_table *rows, const char *field, abm_sort_method 
 }
 
 ABM_API abm_status abm_sort_groups(abm_table *rows, const char *field, abm_i64 group) {
+    ABM__WITH_CREW(abm__sim_of(rows), abm_sort_groups, rows, field, group);
     int k = 0;
     ABM__TRY(abm__ready_rows(rows, field, 0, &k));
     ABM__REQUIRE(rows->sim, group >= 1, "a group has 1 row or more");
@@ -22810,6 +23552,7 @@ static abm_status abm__check_ranks(const abm_table *table, int k) {
 }
 
 ABM_API abm_status abm_rank(abm_table *table, const char *by, const char *to) {
+    ABM__WITH_CREW(abm__sim_of(table), abm_rank, table, by, to);
     int source = 0, result = 0;
     ABM__TRY(abm__ready(table));
     ABM__REQUIRE(table->sim, table->role != ABM__PLACE,
@@ -22974,6 +23717,7 @@ static abm_status abm__open_window(abm__window *w, abm_i64 first, abm_i64 end) {
 
 ABM_API abm_status abm_merge(abm_table *rows, const char *field, abm_i64 first, abm_i64 middle,
                              abm_i64 end) {
+    ABM__WITH_CREW(abm__sim_of(rows), abm_merge, rows, field, first, middle, end);
     ABM__ZEROED(abm__window, window);
     window.rows = rows;
 
@@ -23179,6 +23923,7 @@ static abm_status abm__merge_groups(abm_table *rows, int k, abm_i64 group, abm_i
 
 ABM_API abm_status abm_merge_groups(abm_table *rows, const char *field, abm_i64 group,
                                     abm_i64 *merged) {
+    ABM__WITH_CREW(abm__sim_of(rows), abm_merge_groups, rows, field, group, merged);
     abm_status status = ABM_OK;
     int k = 0;
 
@@ -23197,6 +23942,7 @@ ABM_API abm_status abm_merge_groups(abm_table *rows, const char *field, abm_i64 
 static abm_status abm__ready_list(abm_table *table) {
     if (!table) return ABM_INVALID;
     ABM__REQUIRE(table->sim, table->role != ABM__PLACE, "only rows and agents show their columns");
+    ABM__TRY(abm__go_alone(table->sim));
     if (abm__is_agents(table)) ABM__TRY(abm__gather_all(table->sim, 1));
 
     if (table->sim->mappings && !table->agents.removed) return ABM_OK;
@@ -23212,7 +23958,7 @@ ABM_API abm_buffer *abm_column(abm_table *table, const char *field) {
 
 static abm_status abm__check_swappable(const abm_table *rows) {
     ABM__REQUIRE(rows->sim, rows->role == ABM__ROW, "only rows show their second buffers");
-    return ABM_OK;
+    return abm__go_alone(rows->sim);
 }
 
 /* From now on abm_swap exchanges these fields. The runtime makes second buffers for its own use
@@ -23327,6 +24073,7 @@ ABM_API abm_status abm_launch(abm_sim *sim, const abm_kernel *kernel) {
     ABM__REQUIRE(sim, kernel->items >= 0 && kernel->group >= 0, "abm_launch: a count is negative");
 
     abm__device *device = sim->devices[0];
+    ABM__TRY(abm__go_alone(sim));
     ABM__TRY(abm__need_opencl(sim));
     if (!device->is_queued)
         return ABM__FAIL(sim, ABM_NO_DEVICE, "the kernel %s needs OpenCL, and this is the CPU path",
@@ -23906,6 +24653,7 @@ static abm_status abm__make_places(abm_sim *sim, abm_table **made, const abm_typ
 
 ABM_API abm_table *abm_make_places(abm_sim *sim, const abm_type *type,
                                    const abm_places_desc *desc) {
+    ABM__WITH_CREW(sim, abm_make_places, sim, type, desc);
     ABM__ZEROED(abm_places_desc, defaults);
     abm_table *grid = NULL;
     if (abm__check_open(sim)) return NULL;
@@ -24134,7 +24882,7 @@ static abm_status abm__start_exchange(abm_table *grid, int depth) {
 /* The fields count as shared only if the halo was filled to its whole depth. */
 static abm_status abm__finish_exchange(abm_table *grid, int depth) {
     if (!grid->places.is_split || !grid->places.unshared) return ABM_OK;
-    ABM__TRY(abm__await_ranks(grid->sim, 4));
+    ABM__TRY(abm__await_sides(grid->sim));
 
     for (abm__slab *slab = grid->slabs; slab < grid->slabs + grid->slab_count; slab++) {
         for (int side = 0; side < 2; side++) {
@@ -24154,6 +24902,7 @@ static abm_status abm__finish_exchange(abm_table *grid, int depth) {
 }
 
 ABM_API abm_status abm_exchange_boundary(abm_table *places) {
+    ABM__WITH_CREW(abm__sim_of(places), abm_exchange_boundary, places);
     if (!places) return ABM_INVALID;
     ABM__REQUIRE(places->sim, places->role == ABM__PLACE, "\"%s\" is not a grid", places->name);
 
@@ -25231,13 +25980,14 @@ static abm_agents_desc abm__afloat(const abm_type *type, abm_agents_desc desc) {
 
 ABM_API abm_table *abm_make_agents(abm_sim *sim, const abm_type *type,
                                    const abm_agents_desc *desc) {
+    ABM__WITH_CREW(sim, abm_make_agents, sim, type, desc);
     ABM__ZEROED(abm_agents_desc, defaults);
     abm_agents_desc full = abm__afloat(type, desc ? *desc : defaults);
     if (abm__check_open(sim)) return NULL;
 
     abm_table *kind = NULL;
     abm_status status = ABM_OK;
-#ifdef ABM_MPI
+#ifdef ABM__HAS_RANKS
     if (abm__is_cutting(sim) && (abm__make_across(sim, &kind, type, &full) || kind)) return kind;
 #endif
     ABM__ON_ANY_DEVICE(sim, status, abm__make_agents(sim, &kind, type, &full));
@@ -25352,12 +26102,14 @@ static abm_status abm__find_member(abm_table *table, abm_u64 key, abm_i64 *index
 }
 
 ABM_API int abm_contains(abm_table *table, abm_u64 key) {
+    ABM__WITH_CREW(abm__sim_of(table), abm_contains, table, key);
     abm_i64 index = -1;
     ABM__ACROSS(abm__is_cut(table), abm__contains_across(table, key));
     return !abm__index_of(table, key, &index) && index >= 0;
 }
 
 ABM_API abm_status abm_get(abm_table *table, abm_u64 key, void *value) {
+    ABM__WITH_CREW(abm__sim_of(table), abm_get, table, key, value);
     abm_i64 index = 0;
     if (!table) return ABM_INVALID;
     ABM__REQUIRE(table->sim, value, "abm_get needs a struct to fill");
@@ -25494,6 +26246,7 @@ static abm_status abm__relocate(abm_table *kind, abm_i64 slot, const void *value
 }
 
 ABM_API abm_status abm_set(abm_table *table, abm_u64 key, const void *value) {
+    ABM__WITH_CREW(abm__sim_of(table), abm_set, table, key, value);
     abm_i64 index = 0;
     if (!table) return ABM_INVALID;
     ABM__REQUIRE(table->sim, value, "abm_set needs a struct");
@@ -25603,6 +26356,7 @@ static abm_status abm__append(abm_table *table, const void *values, abm_i64 coun
 }
 
 ABM_API abm_status abm_insert(abm_table *table, const void *values, abm_i64 count, abm_u64 *keys) {
+    ABM__WITH_CREW(abm__sim_of(table), abm_insert, table, values, count, keys);
     ABM__TRY(abm__check_any_share(table));
     ABM__TRY_PHASE(table->sim, "edits", abm__append(table, values, count, NULL));
 
@@ -25614,6 +26368,7 @@ ABM_API abm_status abm_insert(abm_table *table, const void *values, abm_i64 coun
 
 ABM_API abm_status abm_insert_as(abm_table *agents, const void *values, abm_i64 count,
                                  const abm_u64 *ids) {
+    ABM__WITH_CREW(abm__sim_of(agents), abm_insert_as, agents, values, count, ids);
     ABM__TRY(abm__check_table(agents));
     ABM__REQUIRE(agents->sim, abm__is_agents(agents) && (ids || !count),
                  "abm_insert_as needs agents and their ids");
@@ -25624,6 +26379,7 @@ ABM_API abm_status abm_insert_as(abm_table *agents, const void *values, abm_i64 
 
 /* The agent keeps its slot until abm__ready sweeps it out. */
 ABM_API abm_status abm_remove(abm_table *agents, abm_u64 id) {
+    ABM__WITH_CREW(abm__sim_of(agents), abm_remove, agents, id);
     abm_i64 slot = 0;
     ABM__ACROSS(abm__is_cut(agents), abm__remove_across(agents, id));
     ABM__TRY(abm__find_member(agents, id, &slot));
@@ -25675,6 +26431,7 @@ static abm_status abm__check_range(const abm_table *table, abm_i64 members, abm_
 
 ABM_API abm_status abm_read(abm_table *table, const char *field, abm_i64 first, abm_i64 count,
                             void *values) {
+    ABM__WITH_CREW(abm__sim_of(table), abm_read, table, field, first, count, values);
     abm__portion portion;
     ABM__ACROSS(abm__has_dealt_links(table),
                 abm__read_links_across(table, field, first, count, values));
@@ -25702,6 +26459,7 @@ static abm_status abm__write_portion(abm_table *table, abm__portion portion, abm
 
 ABM_API abm_status abm_write(abm_table *table, const char *field, abm_i64 first, abm_i64 count,
                              const void *values) {
+    ABM__WITH_CREW(abm__sim_of(table), abm_write, table, field, first, count, values);
     abm__portion portion;
     ABM__TRY(abm__find_portion(table, field, &portion));
     ABM__TRY(abm__check_range(table, abm_count(table), first, count, values));
@@ -25979,7 +26737,7 @@ static inline void abm__list_wanted(const abm__claiming *p, abm_i64 first, int c
     for (int n = 0; !p->their_ids && n < count; n++) {
         const int is_claim = (flags[n] & (ABM__DIE | ABM__CLAIM)) == ABM__CLAIM;
         const abm_u32 low = (abm_u32)claims[n], high = (abm_u32)(claims[n] >> 32);
-        keys[n] = is_claim & (high == 0) & (low < p->entry.keys) ? low : none;
+        keys[n] = (is_claim & (high == 0) & (low < p->entry.keys)) ? low : none;
     }
 
     for (int n = 0; p->their_ids && n < count; n++) {
@@ -26568,7 +27326,7 @@ static abm_status abm__stage_children(abm_table *parent) {
     call.first_child = round->first_child;
     call.first_id = sim->next_id;
     call.key = abm__round_key(sim, ABM__MOVED);
-#ifdef ABM_MPI
+#ifdef ABM__HAS_RANKS
     if (abm__is_cut(parent)) call.given_ids = parent->share.child_ids;
 #endif
 
@@ -27223,6 +27981,7 @@ static abm_status abm__make_links(abm_sim *sim, abm_table **made, const abm_type
 }
 
 ABM_API abm_table *abm_make_links(abm_sim *sim, const abm_type *type, const abm_links_desc *desc) {
+    ABM__WITH_CREW(sim, abm_make_links, sim, type, desc);
     ABM__ZEROED(abm_links_desc, defaults);
     if (!desc) desc = &defaults;
     if (abm__check_open(sim) || abm__gather_all(sim, 1)) return NULL;
@@ -27255,6 +28014,7 @@ static abm_status abm__plan_removal(abm_table *table, const void *values, abm_i6
 }
 
 ABM_API abm_status abm_remove_links(abm_table *links, const void *values, abm_i64 count) {
+    ABM__WITH_CREW(abm__sim_of(links), abm_remove_links, links, values, count);
     ABM__TRY(abm__check_table(links));
     abm_sim *sim = links->sim;
     ABM__REQUIRE(sim, links->links.tidy, "abm_remove_links is for links, and \"%s\" holds %ss",
@@ -27486,6 +28246,7 @@ static abm_status abm__manage_here(abm_sim *sim, abm_changes *changes) {
 }
 
 ABM_API abm_status abm_manage_all(abm_sim *sim, abm_changes *changes) {
+    ABM__WITH_CREW(sim, abm_manage_all, sim, changes);
     abm_changes ignored;
     if (!changes) changes = &ignored;
     memset(changes, 0, sizeof *changes);
@@ -27496,6 +28257,7 @@ ABM_API abm_status abm_manage_all(abm_sim *sim, abm_changes *changes) {
 }
 
 ABM_API abm_status abm_drop_requests(abm_sim *sim) {
+    ABM__WITH_CREW(sim, abm_drop_requests, sim);
     ABM__TRY(abm__check_open(sim));
 
     ABM__EACH_TABLE (kind, sim) {
@@ -27541,6 +28303,7 @@ static abm_i64 abm__answer(abm_buffer *found, abm_i64 first, abm_i64 count, abm_
 }
 
 ABM_API abm_i64 abm_born(abm_table *agents, abm_u64 *ids, abm_i64 most) {
+    ABM__WITH_CREW(abm__sim_of(agents), abm_born, agents, ids, most);
     if (abm__check_question(agents, ids, most)) return -1;
 
     const abm__turnover *turnover = &agents->agents.turnover;
@@ -27551,6 +28314,7 @@ ABM_API abm_i64 abm_born(abm_table *agents, abm_u64 *ids, abm_i64 most) {
 }
 
 ABM_API abm_i64 abm_died(abm_table *agents, abm_u64 *ids, abm_i64 most) {
+    ABM__WITH_CREW(abm__sim_of(agents), abm_died, agents, ids, most);
     if (abm__check_question(agents, ids, most)) return -1;
 
     const abm__turnover *turnover = &agents->agents.turnover;
@@ -27614,6 +28378,7 @@ static abm_status abm__gather_ids(abm_table *kind, abm_i64 count) {
 
 ABM_API abm_i64 abm_find_near(abm_table *agents, float x, float y, float z, float radius,
                               abm_u64 *ids, abm_i64 most) {
+    ABM__WITH_CREW(abm__sim_of(agents), abm_find_near, agents, x, y, z, radius, ids, most);
     const abm__lookout lookout = {{x, y, z}, {0, 0, 0}, radius};
     abm_i64 count = 0;
 
@@ -30952,6 +31717,7 @@ static abm_status abm__call_here(abm_table *table, const abm_rule *rule, const a
 }
 
 ABM_API abm_status abm_call_all(abm_table *table, const abm_rule *rule, const abm_call *call) {
+    ABM__WITH_CREW(abm__sim_of(table), abm_call_all, table, rule, call);
     ABM__ZEROED(abm_call, defaults);
     if (!table) return ABM_INVALID;
     if (!call) call = &defaults;
@@ -30961,7 +31727,7 @@ ABM_API abm_status abm_call_all(abm_table *table, const abm_rule *rule, const ab
     return abm__call_here(table, rule, call);
 }
 
-#ifdef ABM_MPI
+#ifdef ABM__HAS_RANKS
 /* == [10] ranks: moving agents ================================================================= */
 /* A kind that is cut is an ordinary table on each rank, with that rank's agents in id order. They
  * keep the coordinates of the whole world, so no rule, index or contest knows of the cut.
@@ -34864,6 +35630,7 @@ static abm_status abm__save(abm_sim *sim, abm__medium *medium, const abm_value *
 }
 
 ABM_API abm_status abm_save(abm_sim *sim, const char *path, const abm_value *values, int count) {
+    ABM__WITH_CREW(sim, abm_save, sim, path, values, count);
     abm__medium file = {1, path, NULL, 0};
     return abm__save(sim, &file, values, count);
 }
@@ -34872,6 +35639,7 @@ ABM_API abm_status abm_save_memory(abm_sim *sim, void *memory, size_t *size,
                                    const abm_value *values, int count) {
     ABM__TRY(abm__check_open(sim));
     ABM__REQUIRE(sim, size, "abm_save_memory needs a size to fill in");
+    ABM__WITH_CREW(sim, abm_save_memory, sim, memory, size, values, count);
 
     abm__medium medium = {0, NULL, memory, memory ? *size : 0};
     abm_status status = abm__save(sim, &medium, values, count);
@@ -34953,22 +35721,26 @@ static abm_status abm__load(abm_sim *sim, const abm__medium *medium, abm_value *
 }
 
 ABM_API abm_status abm_peek(abm_sim *sim, const char *path, abm_value *values, int count) {
+    ABM__WITH_CREW(sim, abm_peek, sim, path, values, count);
     const abm__medium file = {1, path, NULL, 0};
     return abm__load(sim, &file, values, count, 0);
 }
 
 ABM_API abm_status abm_load(abm_sim *sim, const char *path) {
+    ABM__WITH_CREW(sim, abm_load, sim, path);
     const abm__medium file = {1, path, NULL, 0};
     return abm__load(sim, &file, NULL, 0, 1);
 }
 
 ABM_API abm_status abm_peek_memory(abm_sim *sim, const void *memory, size_t size, abm_value *values,
                                    int count) {
+    ABM__WITH_CREW(sim, abm_peek_memory, sim, memory, size, values, count);
     const abm__medium medium = {0, NULL, (void *)(uintptr_t)memory, size};
     return abm__load(sim, &medium, values, count, 0);
 }
 
 ABM_API abm_status abm_load_memory(abm_sim *sim, const void *memory, size_t size) {
+    ABM__WITH_CREW(sim, abm_load_memory, sim, memory, size);
     const abm__medium medium = {0, NULL, (void *)(uintptr_t)memory, size};
     return abm__load(sim, &medium, NULL, 0, 1);
 }
@@ -35003,9 +35775,9 @@ static abm_status abm__compare_column(abm_table *a, abm_table *b, int k, char *c
     const abm_i64 most = ABM__CHUNK / abm__host_size(a, k);
     for (abm_i64 at = 0; at < abm_count(a) && !found->found; at += most) {
         abm_i64 count = abm__least(abm_count(a) - at, most);
-        ABM__TRY(abm__read_column(a, k, at, count, chunks, 0));
+        ABM__TRY(abm_read(a, a->columns[k].name, at, count, chunks));
 
-        if (abm__read_column(b, k, at, count, chunks + ABM__CHUNK, 0))
+        if (abm_read(b, b->columns[k].name, at, count, chunks + ABM__CHUNK))
             return ABM__FAIL(a->sim, abm__failure(b->sim), "in the second simulation: %.4000s",
                              b->sim->message);
         abm__compare_chunks(a, k, at, count, chunks, found);
@@ -35015,9 +35787,6 @@ static abm_status abm__compare_column(abm_table *a, abm_table *b, int k, char *c
 
 static abm_status abm__compare_table(abm_table *a, abm_table *b, char *chunks,
                                      abm_difference *found) {
-    ABM__TRY(abm__ready(a));
-    ABM__TRY(abm__ready(b));
-
     if (abm_count(a) != abm_count(b)) {
         abm_difference counts = {
             1, a->name, "count", 0, (double)abm_count(a), (double)abm_count(b)};
@@ -35403,10 +36172,8 @@ static void abm__restart_counters(abm_sim *sim) {
     sim->counters.build_seconds = build_seconds;
 }
 
-ABM_API abm_status abm_open(abm_sim **sim, const abm_desc *desc) {
-    if (!sim) return ABM_INVALID;
-
-    /* The simulation is allocated by its own desc, so it starts life here. */
+/* A simulation is allocated by its own desc, so it starts life on the stack. */
+static abm_status abm__new_sim(abm_sim **sim, const abm_desc *desc) {
     ABM__ZEROED(abm_sim, first);
     if (desc) first.desc = *desc;
     first.seed = first.desc.seed;
@@ -35421,13 +36188,7 @@ ABM_API abm_status abm_open(abm_sim **sim, const abm_desc *desc) {
     if (!*sim) return ABM_NO_MEMORY;
     **sim = first;
     ABM__REQUIRE(*sim, is_paired, "abm_desc needs both allocate and release, or neither");
-
-    abm__node node;
-    ABM__TRY(abm__join_ranks(*sim, &node));
-    abm_status status = abm__agree(*sim, abm__configure(*sim, node));
-    if (status) abm__close_devices(*sim);
-    abm__restart_counters(*sim);
-    return status;
+    return ABM_OK;
 }
 
 /* The next model gets its own choice of device. */
@@ -35440,7 +36201,7 @@ static void abm__reset_placement(abm_sim *sim) {
     sim->placement = ABM__UNDECIDED;
 }
 
-ABM_API abm_status abm_reset(abm_sim *sim, abm_u64 seed) {
+static abm_status abm__restart(abm_sim *sim, abm_u64 seed) {
     ABM__TRY(abm__check_open(sim));
 
     while (sim->buffers) abm_free_buffer(sim->buffers);
@@ -35463,11 +36224,9 @@ ABM_API abm_status abm_reset(abm_sim *sim, abm_u64 seed) {
     return ABM_OK;
 }
 
-ABM_API void abm_close(abm_sim *sim) {
-    if (!sim) return;
-
+static void abm__free_sim(abm_sim *sim) {
     abm__say_goodbye(sim);
-    abm_reset(sim, 0);
+    abm__restart(sim, 0);
     abm__close_devices(sim);
     abm__stop_pool(sim);
     abm__leave_ranks(sim);
@@ -35478,6 +36237,192 @@ ABM_API void abm_close(abm_sim *sim) {
     abm__release(sim, sim->defines);
     abm__release(sim, sim->profile);
     abm__release(sim, sim);
+}
+
+/* == [12] opening and closing: a crew ========================================================== */
+
+#ifdef ABM__HAS_RANKS
+static abm_status abm__enrol(abm_sim *leader, abm__hand *hand, int rank) {
+    abm__crew *crew = leader->crew;
+    abm_desc desc = leader->desc;
+    desc.on_error = NULL;
+    desc.parallel_for = NULL;
+    desc.threads = 1;
+
+    hand->sim = leader;
+    if (rank && abm__new_sim(&hand->sim, &desc))
+        return ABM__FAIL(leader, ABM_NO_MEMORY, "out of memory for device %d of the list", rank);
+
+    abm_sim *sim = hand->sim;
+    const abm__node node = {rank, leader->ranks};
+    crew->size++;
+    sim->crew = crew;
+    sim->rank = rank;
+    sim->ranks = leader->ranks;
+    sim->mail = abm__new_mail(sim, 0);
+
+    const abm_status status = sim->mail ? abm__configure(sim, node) : ABM_NO_MEMORY;
+    if (status && rank) return ABM__FAIL(leader, status, "%s", sim->message);
+    if (rank) abm__restart_counters(sim);
+    return status;
+}
+
+/* A thread waits to be counted before it musters. */
+static abm_status abm__start_crew(abm_sim *leader) {
+    abm__crew *crew = leader->crew;
+    abm__lock(&crew->monitor);
+
+    for (; crew->started < crew->size; crew->started++) {
+        abm__hand *hand = &crew->hands[crew->started];
+        hand->work.run = abm__follow;
+        hand->work.context = hand;
+        if (!abm__start_thread(&hand->thread, ABM__WORKER_STACK, &hand->work)) break;
+    }
+
+    abm__unlock(&crew->monitor);
+    if (crew->started == crew->size) return ABM_OK;
+    return ABM__FAIL(leader, ABM_NO_MEMORY, "cannot start a thread for each device of the list");
+}
+
+/* Opens a simulation for each device of a list. Drivers start one at a time, on this thread. */
+static abm_status abm__recruit(abm_sim *leader, const char *list) {
+    int chosen[ABM__DEVICES] = {0};
+    int count = 0;
+    ABM__TRY(abm__parse_devices(leader, list, chosen, &count));
+
+    abm__crew *crew = (abm__crew *)abm__allocate(leader, sizeof *crew);
+    if (!crew) return ABM_NO_MEMORY;
+    abm__open_monitor(&crew->monitor);
+    abm__open_monitor(&crew->allocator);
+    crew->process = abm__process();
+    crew->started = 1;
+
+    leader->crew = crew;
+    leader->ranks = count;
+    for (int rank = 0; rank < count; rank++) ABM__TRY(abm__enrol(leader, &crew->hands[rank], rank));
+    return abm__start_crew(leader);
+}
+
+/* -- Working alone -- */
+
+static abm_status abm__gather_everything(abm_sim *sim) {
+    ABM__TRY(abm__gather_all(sim, 1));
+
+    ABM__EACH_TABLE (table, sim) {
+        ABM__TRY(abm__conclude(sim, abm__need_wide(table)));
+        ABM__TRY(abm__need_whole_links(table));
+    }
+    return ABM_OK;
+}
+
+ABM__CHORE(STATUS, abm__gather_everything, sim, ABM__NO_ARGS)
+
+/* The way down shows one device's memory. So the leader takes the whole model, until a reset. */
+static abm_status abm__go_alone(abm_sim *sim) {
+    abm__crew *crew = sim->crew;
+    if (!abm__leads(sim)) return ABM_OK;
+
+    ABM__TRY(abm__gather_everything__by_all(crew, sim));
+    for (int rank = 1; rank < crew->size; rank++) abm__restart(crew->hands[rank].sim, 0);
+
+    ABM__EACH_TABLE (table, sim) {
+        table->share.is_pooled = 0;
+        table->share.reach = 0;
+    }
+
+    crew->mail = sim->mail;
+    crew->cutting = sim->cutting;
+    sim->mail = NULL;
+    sim->cutting = NULL;
+    sim->ranks = 1;
+    return ABM_OK;
+}
+
+static void abm__rejoin_crew(abm_sim *sim) {
+    abm__crew *crew = sim ? sim->crew : NULL;
+    if (!crew || !crew->mail) return;
+
+    sim->mail = crew->mail;
+    sim->cutting = crew->cutting;
+    sim->ranks = crew->size;
+    crew->mail = NULL;
+}
+
+/* The child of a fork has none of the threads. */
+static void abm__stop_crew(abm__crew *crew) {
+    if (crew->process != abm__process()) return;
+
+    crew->chore = NULL;
+    abm__muster(crew, ABM__TO_START);
+    for (int rank = 1; rank < crew->started; rank++) abm__join_thread(crew->hands[rank].thread);
+
+    abm__close_monitor(&crew->monitor);
+    abm__close_monitor(&crew->allocator);
+}
+
+/* Leaves a plain simulation, whose tables are fit only to be freed. */
+static void abm__disband(abm_sim *leader) {
+    abm__crew *crew = leader->crew;
+    if (!crew) return;
+
+    abm__rejoin_crew(leader);
+    abm__stop_crew(crew);
+    leader->crew = NULL;
+
+    for (int rank = crew->size - 1; rank >= 0; rank--) {
+        abm_sim *sim = crew->hands[rank].sim;
+        sim->crew = NULL;
+        abm__forget_cuts(sim);
+        abm__release(sim, sim->cutting);
+        abm__close_mail(sim);
+
+        sim->cutting = NULL;
+        sim->ranks = 1;
+        if (rank) abm__free_sim(sim);
+    }
+    abm__release(leader, crew);
+}
+
+static abm_status abm__open_ranks(abm_sim *sim, abm__node node) {
+    const char *devices = abm__setting(sim->desc.device, "ABM_DEVICE", "");
+    if (sim->ranks > 1 || !strchr(devices, ',')) return abm__agree(sim, abm__configure(sim, node));
+
+    const abm_status status = abm__recruit(sim, devices);
+    if (status) abm__disband(sim);
+    return status;
+}
+
+#else
+#define abm__open_ranks abm__configure
+#define abm__rejoin_crew(sim) (void)0
+#define abm__disband(sim) (void)0
+#endif
+
+/* == [12] opening and closing: the public calls ================================================ */
+
+ABM_API abm_status abm_open(abm_sim **sim, const abm_desc *desc) {
+    abm__node node;
+    if (!sim) return ABM_INVALID;
+    ABM__TRY(abm__new_sim(sim, desc));
+    ABM__TRY(abm__join_ranks(*sim, &node));
+
+    const abm_status status = abm__open_ranks(*sim, node);
+    if (status) abm__close_devices(*sim);
+    abm__restart_counters(*sim);
+    return status;
+}
+
+ABM_API abm_status abm_reset(abm_sim *sim, abm_u64 seed) {
+    abm__rejoin_crew(sim);
+    ABM__WITH_CREW(sim, abm__restart, sim, seed);
+    return abm__restart(sim, seed);
+}
+
+ABM_API void abm_close(abm_sim *sim) {
+    if (!sim) return;
+
+    abm__disband(sim);
+    abm__free_sim(sim);
 }
 
 ABM_API const abm_device_info *abm_device(const abm_sim *sim) {

@@ -163,11 +163,11 @@ stage_tsan() {
 
 # Reading the source. The stages above already hold gcc to $STRICT.
 
-WITH_MPI='^test/ranks/'
+WITH_MPI='^test/ranks/(ranks|tap)'
 mpi_flags() { echo -DABM_MPI $(mpicc -show | grep -o -- '-I[^ ]*' | sed 's/-I/-isystem /'); }
 
 stage_warnings() {
-    clang $STRICT -I. -fsyntax-only $(files '\.c$' | grep -v $WITH_MPI)
+    clang $STRICT -I. -fsyntax-only $(files '\.c$' | grep -v -E "$WITH_MPI")
     clang $STRICT -I. -fsyntax-only $(mpi_flags) demos/common/{abm,ranks}.c $(files "$WITH_MPI.*\.c$")
 }
 
@@ -176,7 +176,7 @@ stage_tidy() {
     {
         echo abm.h -- -x c -DABM_IMPLEMENTATION $(mpi_flags)
         files '^demos/.*\.c$' | sed 's/$/ --/'
-        files '^test/.*\.c$' | grep -v $WITH_MPI | sed 's/$/ --checks=-clang-analyzer-* --/'
+        files '^test/.*\.c$' | grep -v -E "$WITH_MPI" | sed 's/$/ --checks=-clang-analyzer-* --/'
         files "$WITH_MPI.*\.c$" | sed "s|$| --checks=-clang-analyzer-* -- $(mpi_flags)|"
     } | sed 's/$/ -I. -std=c99/' | xargs -L 1 clang-tidy --quiet 2>&1 | sed '/generated.$/d'
 }

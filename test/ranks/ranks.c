@@ -290,13 +290,14 @@ static abm_i64 gatherings(abm_sim *sim) {
 static void check_story(void (*tell)(story *), int variants) {
     abm_sim *whole = test_open((abm_desc){.device = "cpu", .threads = 1});
     abm_sim *cut = test_open(cut_desc());
+    const int is_cut = ranks > 1 || strchr(cut_desc().device, ',');
 
     for (int variant = 0; variant < variants; variant++) {
         if (!CHECK_HASH(play(cut, tell, variant).digest, play(whole, tell, variant).digest))
             printf("    variant %d on rank %d: %s\n", variant, rank, abm_message(cut));
 
         CHECK_EQUAL(abm_error(cut), tell == edits ? ABM_INVALID : ABM_OK);
-        CHECK_EQUAL(gatherings(cut) > 0, (tell == anyone || tell == society) && ranks > 1);
+        CHECK_EQUAL(gatherings(cut) > 0, (tell == anyone || tell == society) && is_cut);
     }
     abm_close(cut);
     abm_close(whole);

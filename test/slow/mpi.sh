@@ -44,11 +44,13 @@ agents_give_one_hash_on_any_ranks() {
 }
 
 agents_give_that_hash_on_lists_of_devices() {
-    need_opencl || return
+    need_mpi && need_opencl || return
     for name in $AGENT_DEMOS; do
         want=$(hash_on demo $name cpu)
+        equal "$name $(hash_on demo $name opencl:0,opencl:0)" "$name ${want:-none}"
+
         for list in opencl:0,opencl:0 opencl:0,opencl:0,opencl:0; do
-            equal "$name $(hash_on demo $name $list)" "$name ${want:-none}"
+            equal "$name $(hash_on 'on 1' $name $list)" "$name ${want:-none}"
         done
     done
 }

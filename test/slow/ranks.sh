@@ -36,6 +36,14 @@ a_list_of_devices_runs_agents_too() {
     on 1
 }
 
+a_list_of_devices_needs_no_mpi() {
+    need_opencl || return
+    ${CC:-cc} -I. -O1 -DABM_ONLY_VECTOR=0 -DABM_ASSERTS test/ranks/crew.c -o "$tmp/crew" \
+        -lm -pthread -ldl || { fail "it does not build" && return; }
+    timeout 300 "$tmp/crew" >"$tmp/out" 2>&1 || fail "$(cat "$tmp/out")"
+}
+
+run a_list_of_devices_needs_no_mpi
 run every_story_is_the_same_on_any_ranks
 if [ -n "$THOROUGH" ]; then
     run a_list_of_devices_runs_agents_too # first, so that the ranks find their kernels built
