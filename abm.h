@@ -285,6 +285,10 @@ SPEED
      3D. Put ABM_UNROLL before the loop. A pragma of your own does not build on every device.
    - Under gcc, an 8-bit field in a pair rule, which then gets only 16-byte vectors. Use an int.
 
+   On OpenCL a step only queues its work. The host waits for the device where it needs a count: once
+   in abm_manage_all if agents may be born or die, and once more if a child may find no room; in a
+   step with ABM_RELINKS; and for an ABM_GROUP whose field has changed. abm_counters counts waits.
+
 RANKS AND DEVICES
 
    A program runs unchanged, with the same hash, on abm_desc.communicator or a list of devices.
@@ -787,7 +791,9 @@ ABM_BEGIN
  *     float     multiples of 2^-32     2^31                  is rounded once, then added
  *     double    multiples of 2^-144    2^80                  is rounded once, then added
  *
- * A larger amount, or a NaN, is left out, and the call fails with ABM_RULE_FAULT. */
+ * A larger amount, or a NaN, is left out, and the call fails with ABM_RULE_FAULT. So that a step
+ * need not wait, one OpenCL device says so later: in the next abm_finish, abm_read, abm_reduce,
+ * abm_hash or abm_save. Only abm_finish then fails; the others set abm_error, and do their work. */
 
 typedef struct abm_view abm_view; /* `here`, or a clause's name: a table as I see it */
 typedef struct abm_list abm_list; /* some members of a table, for ABM_EACH */
@@ -1958,6 +1964,9 @@ enum {
     ABM__FAULTS
 };
 
+/* A device has two records of so many words. The second is for huge amounts, and is read later. */
+enum { ABM__FAULT_WORDS = 3 };
+
 /* Keeps the first fault of a call: a count, then the kind, the id, and a detail. */
 ABM__FN void abm__fault(ABM_GLOBAL void *record, int kind, abm_u64 id, abm_u64 detail) {
     if (abm__atomic_add(abm__u32s(record), 1u)) return;
@@ -2521,9 +2530,10 @@ ABM__FN void abm__deposit(ABM_GLOBAL abm_u32 *total, abm_i64 stride, int words, 
 ABM__FN void abm__post_amount(abm_view adds, abm_i64 slot, abm_u64 bits) {
     const abm__source *table = adds.source;
     const abm__amount amount = abm__amount_of(bits, adds.amounts);
-    if (!abm__insist(adds.self, !amount.is_huge, ABM__HUGE_AMOUNT, 0)) return;
+    ABM_GLOBAL abm_u64 *faults = abm__u64s(adds.self->own->extra[ABM__FAULT]);
 
-    if (slot != table->shape.nowhere)
+    if (amount.is_huge) abm__fault(faults + ABM__FAULT_WORDS, ABM__HUGE_AMOUNT, 0, 0);
+    else if (slot != table->shape.nowhere)
         abm__deposit(abm__u32s(table->extra[ABM__TOTALS]) + slot, table->shape.stride,
                      abm__words_of_total(table->terms.added), amount, 1);
 }
@@ -7153,7 +7163,8 @@ struct abm_sim {
 
     abm_status status;
     char message[ABM__MESSAGE];
-    abm_u64 failures; /* so far */
+    abm_u64 failures;        /* so far */
+    char unheard[ABM__NAME]; /* the last rule whose amounts may have been too large; or "" */
     abm__attempt attempt;
 
     abm__pool *pool;
@@ -8772,7 +8783,6 @@ static abm_status abm__convene(abm__crew *crew, abm__chore chore, void *args) {
     } while (0)
 
 /* These are needed before that section. */
-static abm_status abm_finish__by_all(abm__crew *crew, abm_sim *sim);
 static abm_i64 abm__count__by_all(abm__crew *crew, abm_table *table);
 static abm_table *abm_make_rows__by_all(abm__crew *crew, abm_sim *sim, const abm_type *type,
                                         const abm_rows_desc *desc);
@@ -9092,44 +9102,44 @@ static const abm_source abm__vocabulary_files[] = {
      "\\\nABM__STRETCH(first, end) \\\n_Pragma(\"clang loop vectorize(enable)\") for (abm_i64 i = "
      "start; i < stop; i++)\n#endif\n\n"},
     {"contracts.cl",
-     "\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\ntypedef struct abm_vie"
-     "w abm_view;\ntypedef struct abm_list abm_list;\n\n#define ABM_NOBODY (~(abm_u64)0)\n#define "
-     "ABM_PI 3.14159265f\n\n\n\n\nABM__FN abm_u64 abm_id(abm_view here);\n\n\nABM__FN abm_i64 abm_"
-     "index(abm_view here);\n\n\nABM__FN abm_u64 abm_step(abm_view here);\n\n\n\nABM__FN int abm_x"
-     "(abm_view here);\nABM__FN int abm_y(abm_view here);\nABM__FN int abm_z(abm_view here);\nABM_"
-     "_FN int abm_bit_x(abm_view here, int bit);\n\n\nABM__FN int abm_moved(abm_view here);\nABM__"
-     "FN int abm_won(abm_view here);\nABM__FN int abm_children(abm_view here);\n\n\n\n\nABM__FN ab"
-     "m_i64 abm_total(abm_view view);\n\n\n\nABM__FN int abm_has(abm_view view, abm_u64 key);\n\n"
-     "\nABM__FN int abm_size(abm_view view, int axis);\n\n\nABM__FN abm_u64 abm_place(abm_view gri"
-     "d, int dx, int dy);\nABM__FN abm_u64 abm_place3(abm_view grid, int dx, int dy, int dz);\n\n"
-     "\nABM__FN void abm_claim(abm_view claims, abm_u64 key);\n\n\nABM__FN void abm_kill(abm_view "
-     "puts, abm_u64 id);\n\n\nABM__FN abm_i64 abm_within(abm_view here, abm_i64 index, abm_i64 bou"
-     "nd);\n\n\n\n\nABM__FN abm_list abm_all(abm_view view);\n\n\nABM__FN abm_list abm_group(abm_v"
-     "iew group, abm_u64 value);\n\n\nABM__FN abm_list abm_on(abm_view agents, int dx, int dy);\nA"
-     "BM__FN abm_list abm_on3(abm_view agents, int dx, int dy, int dz);\n\n\nABM__FN abm_list abm_"
-     "near(abm_view agents);\n\n\n\nABM__FN abm_list abm_neighbours(abm_view grid);\n\n\n\n\nABM__"
-     "FN abm_list abm_linked(abm_view links);\n\n\nABM__FN int abm_length(abm_list list);\n\n\nABM"
-     "__FN abm_u64 abm_pick(abm_list list, int draw);\n\n\n\n\nABM__FN abm_u64 abm_random(abm_view"
-     " here, int draw);\n\n\nABM__FN float abm_uniform(abm_view here, int draw);\n\n\nABM__FN int "
-     "abm_chance(abm_view here, int draw, float p);\n\n\nABM__FN int abm_below(abm_view here, int "
-     "draw, int n);\n\n\nABM__FN float abm_normal(abm_view here, int draw);\n\n\nABM__FN float abm"
-     "_exponential(abm_view here, int draw);\n\n\nABM__FN int abm_binomial(abm_view here, int draw"
-     ", int n, float p);\n\n\nABM__FN int abm_poisson(abm_view here, int draw, float mean);\n\n\n"
-     "\n\nABM__FN float abm_min(float a, float b);\nABM__FN float abm_max(float a, float b);\nABM_"
-     "_FN float abm_clamp(float x, float low, float high);\n\n\nABM__FN float abm_abs(float x);\nA"
-     "BM__FN float abm_floor(float x);\n\n\nABM__FN float abm_sqrt(float x);\n\n\nABM__FN float ab"
-     "m_sin(float x);\nABM__FN float abm_cos(float x);\n\n\nABM__FN float abm_atan2(float y, float"
-     " x);\n\n\nABM__FN float abm_exp(float x);\nABM__FN float abm_log(float x);\n\n\nABM__FN floa"
-     "t abm_pow(float x, float y);\n\n\n#if ABM__DOUBLES\n#define ABM_DPI 3.141592653589793\n\n\nA"
-     "BM__FN double abm_duniform(abm_view here, int draw);\n\n\nABM__FN double abm_dmin(double a, "
-     "double b);\nABM__FN double abm_dmax(double a, double b);\nABM__FN double abm_dclamp(double x"
-     ", double low, double high);\nABM__FN double abm_dabs(double x);\nABM__FN double abm_dfloor(d"
-     "ouble x);\nABM__FN double abm_dsqrt(double x);\n\n\nABM__FN double abm_dsin(double x);\nABM_"
-     "_FN double abm_dcos(double x);\n\n\nABM__FN double abm_datan2(double y, double x);\n\n\nABM_"
-     "_FN double abm_dexp(double x);\nABM__FN double abm_dlog(double x);\n\n\nABM__FN double abm_d"
-     "pow(double x, double y);\n#endif\n\n\n\nABM__FN int abm_imin(int a, int b);\nABM__FN int abm"
-     "_imax(int a, int b);\nABM__FN int abm_iabs(int x);\n\n\nABM__FN int abm_popcount(abm_u64 x);"
-     "\n"},
+     "\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\ntypedef struct abm"
+     "_view abm_view;\ntypedef struct abm_list abm_list;\n\n#define ABM_NOBODY (~(abm_u64)0)\n#def"
+     "ine ABM_PI 3.14159265f\n\n\n\n\nABM__FN abm_u64 abm_id(abm_view here);\n\n\nABM__FN abm_i64 "
+     "abm_index(abm_view here);\n\n\nABM__FN abm_u64 abm_step(abm_view here);\n\n\n\nABM__FN int a"
+     "bm_x(abm_view here);\nABM__FN int abm_y(abm_view here);\nABM__FN int abm_z(abm_view here);\n"
+     "ABM__FN int abm_bit_x(abm_view here, int bit);\n\n\nABM__FN int abm_moved(abm_view here);\nA"
+     "BM__FN int abm_won(abm_view here);\nABM__FN int abm_children(abm_view here);\n\n\n\n\nABM__F"
+     "N abm_i64 abm_total(abm_view view);\n\n\n\nABM__FN int abm_has(abm_view view, abm_u64 key);"
+     "\n\n\nABM__FN int abm_size(abm_view view, int axis);\n\n\nABM__FN abm_u64 abm_place(abm_view"
+     " grid, int dx, int dy);\nABM__FN abm_u64 abm_place3(abm_view grid, int dx, int dy, int dz);"
+     "\n\n\nABM__FN void abm_claim(abm_view claims, abm_u64 key);\n\n\nABM__FN void abm_kill(abm_v"
+     "iew puts, abm_u64 id);\n\n\nABM__FN abm_i64 abm_within(abm_view here, abm_i64 index, abm_i64"
+     " bound);\n\n\n\n\nABM__FN abm_list abm_all(abm_view view);\n\n\nABM__FN abm_list abm_group(a"
+     "bm_view group, abm_u64 value);\n\n\nABM__FN abm_list abm_on(abm_view agents, int dx, int dy)"
+     ";\nABM__FN abm_list abm_on3(abm_view agents, int dx, int dy, int dz);\n\n\nABM__FN abm_list "
+     "abm_near(abm_view agents);\n\n\n\nABM__FN abm_list abm_neighbours(abm_view grid);\n\n\n\n\nA"
+     "BM__FN abm_list abm_linked(abm_view links);\n\n\nABM__FN int abm_length(abm_list list);\n\n"
+     "\nABM__FN abm_u64 abm_pick(abm_list list, int draw);\n\n\n\n\nABM__FN abm_u64 abm_random(abm"
+     "_view here, int draw);\n\n\nABM__FN float abm_uniform(abm_view here, int draw);\n\n\nABM__FN"
+     " int abm_chance(abm_view here, int draw, float p);\n\n\nABM__FN int abm_below(abm_view here,"
+     " int draw, int n);\n\n\nABM__FN float abm_normal(abm_view here, int draw);\n\n\nABM__FN floa"
+     "t abm_exponential(abm_view here, int draw);\n\n\nABM__FN int abm_binomial(abm_view here, int"
+     " draw, int n, float p);\n\n\nABM__FN int abm_poisson(abm_view here, int draw, float mean);\n"
+     "\n\n\n\nABM__FN float abm_min(float a, float b);\nABM__FN float abm_max(float a, float b);\n"
+     "ABM__FN float abm_clamp(float x, float low, float high);\n\n\nABM__FN float abm_abs(float x)"
+     ";\nABM__FN float abm_floor(float x);\n\n\nABM__FN float abm_sqrt(float x);\n\n\nABM__FN floa"
+     "t abm_sin(float x);\nABM__FN float abm_cos(float x);\n\n\nABM__FN float abm_atan2(float y, f"
+     "loat x);\n\n\nABM__FN float abm_exp(float x);\nABM__FN float abm_log(float x);\n\n\nABM__FN "
+     "float abm_pow(float x, float y);\n\n\n#if ABM__DOUBLES\n#define ABM_DPI 3.141592653589793\n"
+     "\n\nABM__FN double abm_duniform(abm_view here, int draw);\n\n\nABM__FN double abm_dmin(doubl"
+     "e a, double b);\nABM__FN double abm_dmax(double a, double b);\nABM__FN double abm_dclamp(dou"
+     "ble x, double low, double high);\nABM__FN double abm_dabs(double x);\nABM__FN double abm_dfl"
+     "oor(double x);\nABM__FN double abm_dsqrt(double x);\n\n\nABM__FN double abm_dsin(double x);"
+     "\nABM__FN double abm_dcos(double x);\n\n\nABM__FN double abm_datan2(double y, double x);\n\n"
+     "\nABM__FN double abm_dexp(double x);\nABM__FN double abm_dlog(double x);\n\n\nABM__FN double"
+     " abm_dpow(double x, double y);\n#endif\n\n\n\nABM__FN int abm_imin(int a, int b);\nABM__FN i"
+     "nt abm_imax(int a, int b);\nABM__FN int abm_iabs(int x);\n\n\nABM__FN int abm_popcount(abm_u"
+     "64 x);\n"},
     {"maths.cl",
      "\n\n\n#define ABM__SIGN 0x80000000u\n#define ABM__TWO_TO_23 8388608.0f\n\n\n#define ABM__ROU"
      "NDER 12582912.0f\n#define ABM__ROUNDER_BITS 0x4b400000u\n\ntypedef union abm__float_pun {\nf"
@@ -9470,32 +9480,32 @@ static const abm_source abm__vocabulary_files[] = {
      "M__BAD_INDEX,\nABM__NAN,\nABM__UNLISTED,\nABM__OWN_KEY,\nABM__WRONG_TYPE,\nABM__WRONG_VIEW,"
      "\nABM__NO_AGENT,\nABM__PAST_INPUT,\nABM__NO_HISTORY,\nABM__LOST_MOVE,\nABM__CUT_KEY,\nABM__N"
      "O_LINK_KEY,\nABM__TOO_MANY_ASKS,\nABM__OUT_OF_REACH,\nABM__FIXED_FIELD,\nABM__IMMORTAL,\nABM"
-     "__HUGE_AMOUNT,\nABM__NO_STACK,\nABM__FAULTS\n};\n\n\nABM__FN void abm__fault(ABM_GLOBAL void"
-     " *record, int kind, abm_u64 id, abm_u64 detail) {\nif (abm__atomic_add(abm__u32s(record), 1u"
-     ")) return;\n\nabm__u32s(record)[1] = (abm_u32)kind;\nabm__u64s(record)[1] = id;\nabm__u64s(r"
-     "ecord)[2] = detail;\n}\n\n\nABM__FN int abm__insist(const abm__self *self, int holds, int ki"
-     "nd, abm_u64 detail) {\nif (holds) return 1;\n\nself->asks->habits[ABM__ERRS] = 1;\nif (!self"
-     "->trial) abm__fault(self->own->extra[ABM__FAULT], kind, self->id, detail);\nreturn 0;\n}\n\n"
-     "\nABM__FN int abm__check(abm_view view, int holds, int kind, abm_u64 detail) {\nreturn !ABM_"
-     "_CHECKED || abm__insist(view.self, holds, kind, detail);\n}\n\nABM__FN void abm__check_offse"
-     "t(abm_view view, int dx, int dy, int dz) {\nconst int reach = view.self->own->terms.reach;\n"
-     "const int least = abm_imin(dx, abm_imin(dy, dz)), greatest = abm_imax(dx, abm_imax(dy, dz));"
-     "\nabm__check(view, !reach || (least >= -reach && greatest <= reach), ABM__OUT_OF_REACH, 0);"
-     "\n}\n\n\nABM__FN int abm__comes_from(abm_view view, int kind) {\nreturn abm__insist(view.sel"
-     "f, view.kind == kind, ABM__WRONG_VIEW, (abm_u64)kind);\n}\n\n\nABM__FN abm_u32 abm__tag(size"
-     "_t size, size_t length, int first, int last) {\nreturn (((abm_u32)size * 64 + (abm_u32)lengt"
-     "h) * 256 + (abm_u8)first) * 256 + (abm_u8)last;\n}\n\nABM__FN int abm__holds_type(abm_view v"
-     "iew, abm_u32 tag) {\nreturn abm__check(view, view.source->terms.tag == tag, ABM__WRONG_TYPE,"
-     " 0);\n}\n\n\nABM__FN int abm__is_grid(abm_view view) {\nint may_be = view.kind != ABM__NEAR "
-     "&& view.kind != ABM__GROUP;\nif (view.kind == ABM__HERE) may_be = view.role == ABM__PLACE;\n"
-     "\nreturn abm__insist(view.self, may_be, ABM__WRONG_VIEW, ABM__GRID) &&\nabm__check(view, vie"
-     "w.source->shape.role == ABM__PLACE, ABM__WRONG_VIEW, ABM__GRID);\n}\n\nABM__FN abm_i64 abm_w"
-     "ithin(abm_view here, abm_i64 index, abm_i64 bound) {\nif (!abm__check(here, index >= 0 && in"
-     "dex < bound, ABM__BAD_INDEX, (abm_u64)index)) return 0;\nreturn index;\n}\n\n\nABM__FN int a"
-     "bm__is_coarse(float at) { return abm_abs(at) >= 65536.0f; }\n\n\nABM__FN int abm__loses_move"
-     "(float from, float to, float from_origin) {\nfloat spacing = abm_abs(from) / ABM__TWO_TO_23;"
-     "\nfloat stride = abm_abs(from_origin);\nreturn abm__is_coarse(from) && to == from && stride "
-     "< spacing && 1024 * stride > spacing;\n}\n"},
+     "__HUGE_AMOUNT,\nABM__NO_STACK,\nABM__FAULTS\n};\n\n\nenum { ABM__FAULT_WORDS = 3 };\n\n\nABM"
+     "__FN void abm__fault(ABM_GLOBAL void *record, int kind, abm_u64 id, abm_u64 detail) {\nif (a"
+     "bm__atomic_add(abm__u32s(record), 1u)) return;\n\nabm__u32s(record)[1] = (abm_u32)kind;\nabm"
+     "__u64s(record)[1] = id;\nabm__u64s(record)[2] = detail;\n}\n\n\nABM__FN int abm__insist(cons"
+     "t abm__self *self, int holds, int kind, abm_u64 detail) {\nif (holds) return 1;\n\nself->ask"
+     "s->habits[ABM__ERRS] = 1;\nif (!self->trial) abm__fault(self->own->extra[ABM__FAULT], kind, "
+     "self->id, detail);\nreturn 0;\n}\n\n\nABM__FN int abm__check(abm_view view, int holds, int k"
+     "ind, abm_u64 detail) {\nreturn !ABM__CHECKED || abm__insist(view.self, holds, kind, detail);"
+     "\n}\n\nABM__FN void abm__check_offset(abm_view view, int dx, int dy, int dz) {\nconst int re"
+     "ach = view.self->own->terms.reach;\nconst int least = abm_imin(dx, abm_imin(dy, dz)), greate"
+     "st = abm_imax(dx, abm_imax(dy, dz));\nabm__check(view, !reach || (least >= -reach && greates"
+     "t <= reach), ABM__OUT_OF_REACH, 0);\n}\n\n\nABM__FN int abm__comes_from(abm_view view, int k"
+     "ind) {\nreturn abm__insist(view.self, view.kind == kind, ABM__WRONG_VIEW, (abm_u64)kind);\n}"
+     "\n\n\nABM__FN abm_u32 abm__tag(size_t size, size_t length, int first, int last) {\nreturn (("
+     "(abm_u32)size * 64 + (abm_u32)length) * 256 + (abm_u8)first) * 256 + (abm_u8)last;\n}\n\nABM"
+     "__FN int abm__holds_type(abm_view view, abm_u32 tag) {\nreturn abm__check(view, view.source-"
+     ">terms.tag == tag, ABM__WRONG_TYPE, 0);\n}\n\n\nABM__FN int abm__is_grid(abm_view view) {\ni"
+     "nt may_be = view.kind != ABM__NEAR && view.kind != ABM__GROUP;\nif (view.kind == ABM__HERE) "
+     "may_be = view.role == ABM__PLACE;\n\nreturn abm__insist(view.self, may_be, ABM__WRONG_VIEW, "
+     "ABM__GRID) &&\nabm__check(view, view.source->shape.role == ABM__PLACE, ABM__WRONG_VIEW, ABM_"
+     "_GRID);\n}\n\nABM__FN abm_i64 abm_within(abm_view here, abm_i64 index, abm_i64 bound) {\nif "
+     "(!abm__check(here, index >= 0 && index < bound, ABM__BAD_INDEX, (abm_u64)index)) return 0;\n"
+     "return index;\n}\n\n\nABM__FN int abm__is_coarse(float at) { return abm_abs(at) >= 65536.0f;"
+     " }\n\n\nABM__FN int abm__loses_move(float from, float to, float from_origin) {\nfloat spacin"
+     "g = abm_abs(from) / ABM__TWO_TO_23;\nfloat stride = abm_abs(from_origin);\nreturn abm__is_co"
+     "arse(from) && to == from && stride < spacing && 1024 * stride > spacing;\n}\n"},
     {"keys.cl",
      "\n\n\nABM__FN abm_u32 abm__quotient_by(abm_u32 n, abm_u32 by, abm_u32 inverse) {\nabm_u32 es"
      "timate = (abm_u32)((abm_u64)n * inverse >> 32);\nreturn estimate + (n - estimate * by >= by)"
@@ -9682,36 +9692,37 @@ static const abm_source abm__vocabulary_files[] = {
      "32;\n}\n}\n\n#ifdef ABM_ON_DEVICE\n#define ABM__OPEN_POSTBAG(name)\n#define ABM__TEND_POSTBA"
      "G(name)\n\nABM__FN void abm__post_amount(abm_view adds, abm_i64 slot, abm_u64 bits) {\nconst"
      " abm__source *table = adds.source;\nconst abm__amount amount = abm__amount_of(bits, adds.amo"
-     "unts);\nif (!abm__insist(adds.self, !amount.is_huge, ABM__HUGE_AMOUNT, 0)) return;\n\nif (sl"
-     "ot != table->shape.nowhere)\nabm__deposit(abm__u32s(table->extra[ABM__TOTALS]) + slot, table"
-     "->shape.stride,\nabm__words_of_total(table->terms.added), amount, 1);\n}\n\n#else\n\n\n\ntyp"
-     "edef struct abm__postbag {\nabm_u32 takers[2 * ABM__BLOCK];\nabm_u64 amounts[2 * ABM__BLOCK]"
-     ";\nint count;\nint shard;\n} abm__postbag;\n\ntypedef struct abm__last_adds {\nabm_u32 taker"
-     "s[ABM__BLOCK];\nabm_u64 amounts[ABM__BLOCK];\n} abm__last_adds;\n\nenum { ABM__AFTER_MEMBER,"
-     " ABM__AFTER_BLOCK, ABM__AFTER_LOOP };\n\n#define ABM__OPEN_POSTBAG(name) \\\nabm__last_adds "
-     "name##__last ABM__UNUSED; \\\nabm__postbag name##__postbag; \\\nname##__postbag.count = 0; "
-     "\\\nname##__postbag.shard = abm__of->shard; \\\nname##__notes.postbag = &name##__postbag;\n#"
-     "define ABM__TEND_POSTBAG(name) \\\nabm__tend_postbag(&name##__source, &name##__notes, &name#"
-     "#__last, abm__moment, abm__tended);\n\nABM__FN void abm__deliver_if(const abm__source *table"
-     ", abm__postbag *postbag, int least) {\nif (postbag->count >= least) table->deliver(table->or"
-     "iginal, postbag);\n}\n\nABM__FN void abm__post_amount(abm_view adds, abm_i64 slot, abm_u64 b"
-     "its) {\nabm__notes *notes = adds.notes;\nabm__postbag *postbag = notes->postbag;\n\nif (note"
-     "s->taker != ABM__NO_TAKER) {\npostbag->takers[postbag->count] = notes->taker;\npostbag->amou"
-     "nts[postbag->count++] = notes->amount;\nabm__deliver_if(adds.source, postbag, ABM__BLOCK);\n"
-     "}\n\nnotes->taker =\n(abm_u32)slot == (abm_u32)adds.source->shape.nowhere ? ABM__NO_TAKER : "
-     "(abm_u32)slot;\nnotes->amount = bits;\n}\n\n\nABM__FN void abm__bag_last_adds(abm__postbag *"
-     "postbag, const abm__last_adds *last, int lanes) {\nabm_i64 count = postbag->count;\n\nfor (i"
-     "nt lane = 0; lane < lanes; lane++) {\npostbag->takers[count] = last->takers[lane];\npostbag-"
-     ">amounts[count] = last->amounts[lane];\ncount += last->takers[lane] != ABM__NO_TAKER;\n}\npo"
-     "stbag->count = (int)count;\n}\n\n\nABM__FN void abm__tend_postbag(const abm__source *table, "
-     "const abm__notes *notes,\nabm__last_adds *last, int moment, int lane) {\nabm__postbag *postb"
-     "ag = notes->postbag;\n\nif (moment == ABM__AFTER_MEMBER) {\nlast->takers[lane] = notes->take"
-     "r;\nlast->amounts[lane] = notes->amount;\n} else if (moment == ABM__AFTER_BLOCK) {\nabm__bag"
-     "_last_adds(postbag, last, lane);\nabm__deliver_if(table, postbag, ABM__BLOCK);\n} else {\nab"
-     "m__deliver_if(table, postbag, 1);\n}\n}\n#endif\n\nABM__FN void abm__add(abm_view adds, abm_"
-     "u64 key, abm_u64 bits) {\nif (!abm__comes_from(adds, ABM__ADDS) || adds.self->trial) return;"
-     "\n\nconst abm_i64 slot = abm__slot_of(adds, key);\nif (ABM__IN_TURN(adds)) abm__add_in_turn("
-     "adds, key, slot, bits);\nelse abm__post_amount(adds, slot, bits);\n}\n"},
+     "unts);\nABM_GLOBAL abm_u64 *faults = abm__u64s(adds.self->own->extra[ABM__FAULT]);\n\nif (am"
+     "ount.is_huge) abm__fault(faults + ABM__FAULT_WORDS, ABM__HUGE_AMOUNT, 0, 0);\nelse if (slot "
+     "!= table->shape.nowhere)\nabm__deposit(abm__u32s(table->extra[ABM__TOTALS]) + slot, table->s"
+     "hape.stride,\nabm__words_of_total(table->terms.added), amount, 1);\n}\n\n#else\n\n\n\ntypede"
+     "f struct abm__postbag {\nabm_u32 takers[2 * ABM__BLOCK];\nabm_u64 amounts[2 * ABM__BLOCK];\n"
+     "int count;\nint shard;\n} abm__postbag;\n\ntypedef struct abm__last_adds {\nabm_u32 takers[A"
+     "BM__BLOCK];\nabm_u64 amounts[ABM__BLOCK];\n} abm__last_adds;\n\nenum { ABM__AFTER_MEMBER, AB"
+     "M__AFTER_BLOCK, ABM__AFTER_LOOP };\n\n#define ABM__OPEN_POSTBAG(name) \\\nabm__last_adds nam"
+     "e##__last ABM__UNUSED; \\\nabm__postbag name##__postbag; \\\nname##__postbag.count = 0; \\\n"
+     "name##__postbag.shard = abm__of->shard; \\\nname##__notes.postbag = &name##__postbag;\n#defi"
+     "ne ABM__TEND_POSTBAG(name) \\\nabm__tend_postbag(&name##__source, &name##__notes, &name##__l"
+     "ast, abm__moment, abm__tended);\n\nABM__FN void abm__deliver_if(const abm__source *table, ab"
+     "m__postbag *postbag, int least) {\nif (postbag->count >= least) table->deliver(table->origin"
+     "al, postbag);\n}\n\nABM__FN void abm__post_amount(abm_view adds, abm_i64 slot, abm_u64 bits)"
+     " {\nabm__notes *notes = adds.notes;\nabm__postbag *postbag = notes->postbag;\n\nif (notes->t"
+     "aker != ABM__NO_TAKER) {\npostbag->takers[postbag->count] = notes->taker;\npostbag->amounts["
+     "postbag->count++] = notes->amount;\nabm__deliver_if(adds.source, postbag, ABM__BLOCK);\n}\n"
+     "\nnotes->taker =\n(abm_u32)slot == (abm_u32)adds.source->shape.nowhere ? ABM__NO_TAKER : (ab"
+     "m_u32)slot;\nnotes->amount = bits;\n}\n\n\nABM__FN void abm__bag_last_adds(abm__postbag *pos"
+     "tbag, const abm__last_adds *last, int lanes) {\nabm_i64 count = postbag->count;\n\nfor (int "
+     "lane = 0; lane < lanes; lane++) {\npostbag->takers[count] = last->takers[lane];\npostbag->am"
+     "ounts[count] = last->amounts[lane];\ncount += last->takers[lane] != ABM__NO_TAKER;\n}\npostb"
+     "ag->count = (int)count;\n}\n\n\nABM__FN void abm__tend_postbag(const abm__source *table, con"
+     "st abm__notes *notes,\nabm__last_adds *last, int moment, int lane) {\nabm__postbag *postbag "
+     "= notes->postbag;\n\nif (moment == ABM__AFTER_MEMBER) {\nlast->takers[lane] = notes->taker;"
+     "\nlast->amounts[lane] = notes->amount;\n} else if (moment == ABM__AFTER_BLOCK) {\nabm__bag_l"
+     "ast_adds(postbag, last, lane);\nabm__deliver_if(table, postbag, ABM__BLOCK);\n} else {\nabm_"
+     "_deliver_if(table, postbag, 1);\n}\n}\n#endif\n\nABM__FN void abm__add(abm_view adds, abm_u6"
+     "4 key, abm_u64 bits) {\nif (!abm__comes_from(adds, ABM__ADDS) || adds.self->trial) return;\n"
+     "\nconst abm_i64 slot = abm__slot_of(adds, key);\nif (ABM__IN_TURN(adds)) abm__add_in_turn(ad"
+     "ds, key, slot, bits);\nelse abm__post_amount(adds, slot, bits);\n}\n"},
     {"draws.cl",
      "\n\n\nABM__FN abm_u64 abm__mix(abm_u64 x, abm_u64 key) {\nx = (x ^ x >> 30) * 0xbf58476d1ce4"
      "e5b9u;\nx = (x ^ x >> 27 ^ key) * 0x94d049bb133111ebu;\nreturn x ^ x >> 31;\n}\n\nABM__FN ab"
@@ -13216,11 +13227,6 @@ static abm_status abm__finish(abm_sim *sim) {
     return ABM_OK;
 }
 
-ABM_API abm_status abm_finish(abm_sim *sim) {
-    ABM__WITH_CREW(sim, abm_finish, sim);
-    return sim ? abm__finish(sim) : ABM_INVALID;
-}
-
 static void abm__count_all_untimed(abm__device *device) {
     for (abm__program *program = device->programs; program; program = program->next)
         for (abm__kernel *kernel = program->kernels; kernel; kernel = kernel->next)
@@ -13870,7 +13876,7 @@ static int abm__phase_named(abm__profile *profile, const char *name) {
 static void abm__charge_phase(abm_sim *sim) {
     abm__profile *profile = sim->profile;
     abm_u64 waits = sim->counters.waits;
-    abm_finish(sim);
+    abm__finish(sim);
     sim->counters.waits = waits;
 
     double now = abm_seconds();
@@ -14463,7 +14469,7 @@ static abm_status abm__copy_to_new_homes(abm__device *device) {
 static abm_status abm__change_driver(abm__device *device, const abm__driver *driver) {
     const abm__driver old = device->driver;
     ABM__ASSERT(!driver->id != !old.id);
-    ABM__TRY(abm_finish(device->sim));
+    ABM__TRY(abm__finish(device->sim));
 
     abm__take_driver(device, driver);
     abm_status status = abm__copy_to_new_homes(device);
@@ -14540,7 +14546,7 @@ static int abm__end_attempt(abm_sim *sim, abm_status status) {
 static abm_status abm__begin_visit(abm__device *device, abm__driver *left) {
     const abm__driver processor = abm__processor(device->sim, "");
     ABM__ASSERT(device->is_queued);
-    ABM__TRY(abm_finish(device->sim));
+    ABM__TRY(abm__finish(device->sim));
 
     *left = device->driver;
     abm__take_driver(device, &processor);
@@ -21276,7 +21282,7 @@ static abm_status abm__widen_for(const abm__plan *plan);
 /* A device builds the rule from its file, which may have been edited, so it stores every field. */
 static abm_status abm__make_plan(abm__plan *plan, abm_table *table, const abm_rule *rule,
                                  const abm_call *call, int where) {
-    const int fault_size = 24;
+    const int fault_size = 2 * 8 * ABM__FAULT_WORDS;
     memset(plan, 0, offsetof(abm__plan, targets));
     plan->table = table;
     plan->rule = rule;
@@ -22275,6 +22281,10 @@ static void abm__locate_place(const abm__shape *shape, long long key, char *text
         snprintf(text, size, " (%lld, %lld, %lld)", x, row % shape->size[1], row / shape->size[1]);
 }
 
+#define ABM__HUGE_AMOUNT_WORDS \
+    "abm_add left out a NaN, or an amount too large to hold: the limit is 2^31 for a float field, " \
+    "and 2^80 for a double"
+
 static abm_status abm__report_fault(const abm__plan *plan, abm__fault_record fault) {
     const abm_table *table = plan->table;
     const long long step = (long long)plan->record->step - 1;
@@ -22285,9 +22295,7 @@ static abm_status abm__report_fault(const abm__plan *plan, abm__fault_record fau
                          "rule %s, step %lld: a thread with a deep stack could not start",
                          plan->rule->name, step);
     if (fault.kind == ABM__HUGE_AMOUNT)
-        return ABM__FAIL(table->sim, ABM_RULE_FAULT,
-                         "rule %s, step %lld: abm_add left out a NaN, or an amount too large to "
-                         "hold: the limit is 2^31 for a float field, and 2^80 for a double",
+        return ABM__FAIL(table->sim, ABM_RULE_FAULT, "rule %s, step %lld: " ABM__HUGE_AMOUNT_WORDS,
                          plan->rule->name, step);
 
     abm__describe_fault(plan, fault, what, sizeof what);
@@ -22307,13 +22315,43 @@ static int abm__adds_fractions(const abm__plan *plan) {
     return 0;
 }
 
+/* A huge amount is rare, so a lone device's are heard of only when the host next waits anyway. */
+static int abm__hears_later(const abm__plan *plan) {
+    return plan->table->slabs->device->is_queued && plan->table->sim->ranks == 1 &&
+           !plan->rule->checked;
+}
+
+static abm_status abm__hear_of_amounts(abm_sim *sim) {
+    abm__fault_record fault = {0, 0, 0, 0};
+    char rule[ABM__NAME];
+    if (!sim->unheard[0]) return ABM_OK;
+
+    memcpy(rule, sim->unheard, sizeof rule);
+    sim->unheard[0] = 0;
+    ABM__TRY(abm__fetch(sim->devices[0]->fault, sizeof fault, sizeof fault, &fault));
+    if (!fault.count) return ABM_OK;
+
+    ABM__TRY(abm__clear(sim->devices[0]->fault, sizeof fault, sizeof fault));
+    return ABM__FAIL(sim, ABM_RULE_FAULT, "rule %s, or one before it: " ABM__HUGE_AMOUNT_WORDS,
+                     rule);
+}
+
+ABM_API abm_status abm_finish(abm_sim *sim) {
+    ABM__WITH_CREW(sim, abm_finish, sim);
+    if (!sim) return ABM_INVALID;
+
+    ABM__TRY(abm__finish(sim));
+    return abm__hear_of_amounts(sim);
+}
+
 /* Looking for a fault makes the host wait for a device, and ranks for each other. So it looks only
  * if there can be one or, where the compiler could not tell, after the rule's first call. */
 static int abm__may_fault(const abm__plan *plan, int is_first_call) {
     const abm_table *table = plan->table;
     const int is_free = !table->slabs->device->is_queued && table->sim->ranks == 1;
 
-    if (is_free || plan->rule->checked || abm__adds_fractions(plan)) return 1;
+    if (is_free || plan->rule->checked) return 1;
+    if (abm__adds_fractions(plan) && !abm__hears_later(plan)) return 1;
     if (abm__has_kind(plan, ABM__RELINKS)) return 1;
     if (abm__has_habit(plan, ABM__UNPROVEN)) return is_first_call;
     return abm__has_habit(plan, ABM__ERRS);
@@ -22322,14 +22360,16 @@ static int abm__may_fault(const abm__plan *plan, int is_first_call) {
 static abm_status abm__fetch_faults(const abm__plan *plan) {
     const abm_table *table = plan->table;
     abm__fault_record first = {0, 0, 0, 0};
+    const int owns_both = abm__adds_fractions(plan) && !abm__hears_later(plan);
+    const abm_i64 size = (1 + owns_both) * (abm_i64)sizeof first;
 
     for (int d = 0; d < table->slab_count; d++) {
         abm_buffer *buffer = table->slabs[d].device->fault;
-        abm__fault_record fault = {0, 0, 0, 0};
+        abm__fault_record faults[2] = {{0, 0, 0, 0}, {0, 0, 0, 0}};
 
-        ABM__TRY(abm__fetch(buffer, 0, sizeof fault, &fault));
-        if (fault.count) ABM__TRY(abm__clear(buffer, 0, sizeof fault));
-        if (!first.count) first = fault;
+        ABM__TRY(abm__fetch(buffer, 0, size, faults));
+        if (faults[0].count || faults[1].count) ABM__TRY(abm__clear(buffer, 0, size));
+        if (!first.count) first = faults[!faults[0].count];
     }
     return first.count ? abm__report_fault(plan, first) : ABM_OK;
 }
@@ -23138,6 +23178,7 @@ ABM_API abm_status abm_reduce(abm_table *table, const char *field, abm_summary *
 
     if (summary) memset(summary, 0, sizeof *summary);
     ABM__TRY(abm__ready(table));
+    abm__hear_of_amounts(table->sim);
     ABM__REQUIRE(table->sim, summary, "abm_reduce needs a summary to fill");
     ABM__TRY(abm__find_field(table, field, &k));
     ABM__TRY(abm__summarise_column(table, k, result));
@@ -23297,6 +23338,7 @@ ABM_API abm_u64 abm_hash(abm_sim *sim) {
     abm_status status = ABM_OK;
     if (abm__check_open(sim)) return 0;
 
+    abm__hear_of_amounts(sim);
     ABM__EACH_TABLE (table, sim)
         if (!status) status = abm__hash_table(table, result);
 
@@ -26438,6 +26480,7 @@ ABM_API abm_status abm_read(abm_table *table, const char *field, abm_i64 first, 
     ABM__TRY(abm__find_portion(table, field, &portion));
     ABM__TRY(abm__check_range(table, abm_count(table), first, count, values));
 
+    abm__hear_of_amounts(table->sim);
     if (!count) return ABM_OK;
     ABM__ACROSS(abm__is_cut(table), abm__read_across(table, portion.k, first, count, values));
     if (portion.k < 0) return abm__transfer_structs(table, first, count, values, 0);
@@ -29705,6 +29748,9 @@ static abm_status abm__finish_adds(abm__plan *plan, int c) {
     const abm__slab *slab = table->slabs;
     const abm_i64 end = table->role == ABM__PLACE ? slab->shape.stride : table->count;
     ABM__ZEROED(abm__totalling_call, call);
+
+    if (abm__adds_fractions(plan) && abm__hears_later(plan))
+        memcpy(table->sim->unheard, plan->record->name, ABM__NAME);
 
     ABM__TRY(abm__pool_totals(table, target->field));
     call.field = slab->front[target->field];
@@ -35612,6 +35658,7 @@ static abm_status abm__save(abm_sim *sim, abm__medium *medium, const abm_value *
     abm__walk *walk = NULL;
     ABM__TRY(abm__check_open(sim));
 
+    abm__hear_of_amounts(sim);
     int outer = abm__enter_phase(sim, "saving");
     abm_status status = abm__start_walk(sim, &walk, medium, values, count);
     if (!status) status = abm__ready_to_save(walk);
@@ -36220,6 +36267,7 @@ static abm_status abm__restart(abm_sim *sim, abm_u64 seed) {
     sim->managed = 0;
     sim->status = ABM_OK;
     sim->message[0] = 0;
+    sim->unheard[0] = 0;
     sim->has_news = 0;
     return ABM_OK;
 }

@@ -45,15 +45,36 @@ static void an_amount_that_cannot_be_held_fails_the_call(void) {
     abm_sim *sim = test_open((abm_desc){0});
     abm_table *bank = abm_make_rows(sim, &till_type, &(abm_rows_desc){.count = 5});
 
-    for (int k = 0; k < 2; k++)
-        CHECK_REFUSED(sim, abm_call_all(bank, &pay, &(abm_call){.params = &payments[k]}),
-                      ABM_RULE_FAULT, "too large");
+    for (int k = 0; k < 2; k++) {
+        const abm_status status = abm_call_all(bank, &pay, &(abm_call){.params = &payments[k]});
+        CHECK_REFUSED(sim, test_on_opencl() ? abm_finish(sim) : status, ABM_RULE_FAULT,
+                      "too large");
+    }
+
+    abm_reset(sim, 0);
+    bank = abm_make_rows(sim, &till_type, &(abm_rows_desc){.count = 5});
+    abm_call_all(bank, &pay, &(abm_call){.params = payments});
+    abm_hash(sim);
+    CHECK_CONTAINS(abm_message(sim), "rule pay");
     abm_close(sim);
+}
+
+static void adding_floats_makes_no_wait(void) {
+    const payment little = {0.5, 1};
+    abm_sim *sim = test_open((abm_desc){0});
+    abm_table *bank = abm_make_rows(sim, &till_type, &(abm_rows_desc){.count = 5});
+    abm_call_all(bank, &pay, &(abm_call){.params = &little});
+
+    const abm_u64 waits = abm_get_counters(sim).waits;
+    for (int step = 0; step < 5; step++) abm_call_all(bank, &pay, &(abm_call){.params = &little});
+    CHECK_EQUAL(abm_get_counters(sim).waits, waits);
+    test_close(sim);
 }
 
 int main(int argc, char **argv) {
     test_begin(argc, argv);
     RUN_ON_BOTH(totals_are_exact_and_rounded_once);
     RUN_ON_BOTH(an_amount_that_cannot_be_held_fails_the_call);
+    RUN_ON_OPENCL(adding_floats_makes_no_wait);
     return test_summary();
 }

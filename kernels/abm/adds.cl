@@ -87,9 +87,10 @@ ABM__FN void abm__deposit(ABM_GLOBAL abm_u32 *total, abm_i64 stride, int words, 
 ABM__FN void abm__post_amount(abm_view adds, abm_i64 slot, abm_u64 bits) {
     const abm__source *table = adds.source;
     const abm__amount amount = abm__amount_of(bits, adds.amounts);
-    if (!abm__insist(adds.self, !amount.is_huge, ABM__HUGE_AMOUNT, 0)) return;
+    ABM_GLOBAL abm_u64 *faults = abm__u64s(adds.self->own->extra[ABM__FAULT]);
 
-    if (slot != table->shape.nowhere)
+    if (amount.is_huge) abm__fault(faults + ABM__FAULT_WORDS, ABM__HUGE_AMOUNT, 0, 0);
+    else if (slot != table->shape.nowhere)
         abm__deposit(abm__u32s(table->extra[ABM__TOTALS]) + slot, table->shape.stride,
                      abm__words_of_total(table->terms.added), amount, 1);
 }

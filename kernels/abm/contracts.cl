@@ -31,7 +31,9 @@
  *     float     multiples of 2^-32     2^31                  is rounded once, then added
  *     double    multiples of 2^-144    2^80                  is rounded once, then added
  *
- * A larger amount, or a NaN, is left out, and the call fails with ABM_RULE_FAULT. */
+ * A larger amount, or a NaN, is left out, and the call fails with ABM_RULE_FAULT. So that a step
+ * need not wait, one OpenCL device says so later: in the next abm_finish, abm_read, abm_reduce,
+ * abm_hash or abm_save. Only abm_finish then fails; the others set abm_error, and do their work. */
 
 typedef struct abm_view abm_view; /* `here`, or a clause's name: a table as I see it */
 typedef struct abm_list abm_list; /* some members of a table, for ABM_EACH */

@@ -27,6 +27,9 @@ enum {
     ABM__FAULTS
 };
 
+/* A device has two records of so many words. The second is for huge amounts, and is read later. */
+enum { ABM__FAULT_WORDS = 3 };
+
 /* Keeps the first fault of a call: a count, then the kind, the id, and a detail. */
 ABM__FN void abm__fault(ABM_GLOBAL void *record, int kind, abm_u64 id, abm_u64 detail) {
     if (abm__atomic_add(abm__u32s(record), 1u)) return;
