@@ -19225,10 +19225,10 @@ typedef struct abm__keeping {
     abm_buffer *padded[2];                  /* checked mode's copies of an input */
 } abm__keeping;
 
-/* Whether a rule is quicker as a canvass: see abm__chooses_canvass. */
+/* Two ways to run a rule that give the same bits, between which the clock chooses. */
 typedef struct abm__audition {
-    int steps;         /* since the trial began */
-    double seconds[2]; /* that a step took, in the order of ids and as a canvass */
+    int steps;         /* or sweeps, since it began */
+    double seconds[2]; /* that the same work took in the usual way, and in the other */
 } abm__audition;
 
 /* What a table remembers of a rule. The name counts, so that a checkpoint can carry the step. */
@@ -19244,7 +19244,7 @@ typedef struct abm__record {
     int sifts, sifting_won; /* a pair rule's way through candidates, now and from the next step */
     abm_u32 reads[2];       /* the fields that it has asked for, of its own kind and the other */
     int has_chosen, reads_around; /* which of two loops suits a place rule with arrays */
-    abm__audition canvassing;
+    abm__audition canvassing, narrowing;
     int lacks_rival; /* its second kernel for a GPU could not be had */
     abm__keeping clauses[ABM__CLAUSES];
 } abm__record;
@@ -21262,6 +21262,7 @@ static abm_status abm__probe_rule(abm_sim *sim, abm__record *record, const abm_r
         traits.habits = answer.habits;
     }
 
+    traits.habits &= ~(1u << ABM__CANVASSES);
     if (rule->canvasses[sim->vector]) {
         answer.changes = ~0u;
         answer.habits = 0;
@@ -25111,7 +25112,7 @@ enum { ABM__MOST_FUSED = 64 };
 
 typedef struct abm__sweep {
     const abm__plan *plan;
-    int steps, reach;
+    int steps, reach, vector;
     int block;  /* layers that a step takes at a time */
     int bands;  /* 0 if the margins are the whole slab */
     int margin; /* layers at each end that the first step of a band leaves out */
@@ -25124,7 +25125,7 @@ typedef struct abm__sweep {
 } abm__sweep;
 
 /* Runs step `t` on some layers, and fills their ghosts. */
-static void abm__advance(abm__sweep *sweep, int t, int low, int high, int vector, int with_caps) {
+static void abm__advance(abm__sweep *sweep, int t, int low, int high, int with_caps) {
     const abm__plan *plan = sweep->plan;
     const abm_table *grid = plan->table;
     if (sweep->status || (low >= high && !with_caps)) return;
@@ -25137,56 +25138,21 @@ static void abm__advance(abm__sweep *sweep, int t, int low, int high, int vector
     frame.high[grid->places.axis] = high;
 
     abm_status status = ABM_OK;
-    if (low < high) status = abm__run_frame(&sweep->launches[t % 2], &frame, vector);
+    if (low < high) status = abm__run_frame(&sweep->launches[t % 2], &frame, sweep->vector);
     if (!status) status = abm__fill_halos(&sweep->halos[t % 2], low, high, with_caps);
     if (status) sweep->status = status;
 }
 
-/* Where unaligned loads are the limit, AVX2 beats AVX-512. So a long wedge times one full front
- * with each, and keeps the faster. */
-typedef struct abm__trial {
-    int vector;
-    int fronts; /* until the first that is timed; then below 0 */
-    double start, first_took;
-} abm__trial;
-
-enum { ABM__WITH_AVX2 = 1, ABM__WITH_AVX512 = 2, ABM__NO_TRIAL = -3 };
-
-static int abm__vector_for_front(abm__trial *trial) {
-    if (trial->fronts == ABM__NO_TRIAL) return trial->vector;
-
-    if (trial->fronts == 0) {
-        trial->start = abm_seconds();
-    } else if (trial->fronts == -1) {
-        trial->first_took = abm_seconds() - trial->start;
-        trial->vector = ABM__WITH_AVX2;
-    } else if (trial->fronts == -2 && abm_seconds() - trial->start > 2 * trial->first_took) {
-        trial->vector = ABM__WITH_AVX512;
-    }
-
-    trial->fronts--;
-    return trial->vector;
-}
-
 /* Covers the layers from low + t * slope to below high - t * slope at each step t. */
 static void abm__sweep_wedge(abm__sweep *sweep, abm_i64 low, abm_i64 high, abm_i64 slope) {
-    const int fronts_worth_a_trial = 8;
     const abm_i64 block = sweep->block, lag = sweep->reach;
-    const abm_i64 ramp = (sweep->steps - 1) * (lag + slope); /* until a front has every step */
     const abm_i64 end = high + (sweep->steps - 1) * (lag - slope);
 
-    abm__trial trial = {sweep->plan->table->sim->vector, ABM__NO_TRIAL, 0, 0};
-    if (trial.vector == ABM__WITH_AVX512 && sweep->steps > 1 &&
-        high - low > ramp + fronts_worth_a_trial * block)
-        trial.fronts = (int)abm__parts(ramp, block);
-
     for (abm_i64 front = low; front < end; front += block) {
-        const int vector = abm__vector_for_front(&trial);
-
         for (int t = 0; t < sweep->steps; t++) {
             abm_i64 from = abm__most(front - t * lag, low + t * slope);
             abm_i64 to = abm__least(front - t * lag + block, high - t * slope);
-            abm__advance(sweep, t, (int)from, (int)to, vector, 0);
+            abm__advance(sweep, t, (int)from, (int)to, 0);
         }
     }
 }
@@ -25194,7 +25160,7 @@ static void abm__sweep_wedge(abm__sweep *sweep, abm_i64 low, abm_i64 high, abm_i
 /* Beside another slab, a margin reaches into the deep halo as far as the later steps will look. */
 static void abm__sweep_margins(void *context, int task ABM__UNUSED) {
     abm__sweep *sweep = (abm__sweep *)context;
-    const int *has_slab = sweep->halos->has_slab, vector = sweep->plan->table->sim->vector;
+    const int *has_slab = sweep->halos->has_slab;
 
     for (int t = 0; t < sweep->steps; t++) {
         const int outer = (sweep->steps - 1 - t) * sweep->reach;
@@ -25202,10 +25168,10 @@ static void abm__sweep_margins(void *context, int task ABM__UNUSED) {
         int low = -has_slab[0] * outer;
 
         if (sweep->bands) {
-            abm__advance(sweep, t, low, inner, vector, 0);
+            abm__advance(sweep, t, low, inner, 0);
             low = sweep->layers - inner;
         }
-        abm__advance(sweep, t, low, sweep->layers + has_slab[1] * outer, vector, 1);
+        abm__advance(sweep, t, low, sweep->layers + has_slab[1] * outer, 1);
     }
 }
 
@@ -25352,13 +25318,54 @@ static void abm__plan_sweep(abm__sweep *sweep, const abm__plan *plan, abm_i64 mo
     }
 }
 
+/* -- Choosing the width --
+ * Where unaligned loads are the limit, AVX2 beats AVX-512, and some processors run faster while no
+ * core uses the wider. So a light rule's sweeps take turns at first, and again from time to time.
+ */
+
+enum { ABM__WITH_AVX2 = 1, ABM__WITH_AVX512 = 2 };
+enum { ABM__TRIED_SWEEPS = 4, ABM__SWEEPS_A_TRIAL = 128 };
+
+static int abm__may_narrow(const abm__sweep *sweep) {
+    const abm_table *grid = sweep->plan->table;
+    const double fewest_updates = 1 << 20;
+
+    return grid->sim->vector == ABM__WITH_AVX512 && abm__runs_as_compiled(grid->slabs->device) &&
+           !abm__has_habit(sweep->plan, ABM__DRAWS) &&
+           abm__slab_slots(grid) * sweep->steps >= fewest_updates;
+}
+
+/* AVX2 has a second turn only if it came close in its first. */
+static int abm__chooses_avx2(const abm__audition *trial) {
+    const double close = 1.25;
+
+    if (trial->steps >= ABM__TRIED_SWEEPS) return trial->seconds[1] < trial->seconds[0];
+    if (trial->steps == 3) return trial->seconds[1] < close * trial->seconds[0];
+    return trial->steps == 1;
+}
+
+static void abm__note_width(const abm__sweep *sweep, double seconds) {
+    abm__audition *trial = &sweep->plan->record->narrowing;
+    double *least = &trial->seconds[sweep->vector == ABM__WITH_AVX2];
+
+    if (trial->steps < 2 || (trial->steps < ABM__TRIED_SWEEPS && seconds < *least))
+        *least = seconds;
+    trial->steps = (trial->steps + 1) % ABM__SWEEPS_A_TRIAL;
+}
+
 /* -- Running a sweep -- */
 
 /* All that needs nothing from other slabs. */
 static abm_status abm__sweep_interiors(abm__sweep *sweep) {
     const abm_table *grid = sweep->plan->table;
     const int seams = sweep->steps > 1 ? abm_imax(sweep->bands, 1) : 1;
-    const double start = sweep->steps > 1 ? abm_seconds() : abm__start_timing(sweep->plan->record);
+    const int may_narrow = abm__may_narrow(sweep);
+    const double start =
+        sweep->steps > 1 || may_narrow ? abm_seconds() : abm__start_timing(sweep->plan->record);
+
+    sweep->vector = grid->sim->vector;
+    if (may_narrow && abm__chooses_avx2(&sweep->plan->record->narrowing))
+        sweep->vector = ABM__WITH_AVX2;
 
     for (int part = 0; part < grid->slab_count; part++) {
         abm__bind_sweep(sweep, part);
@@ -25369,6 +25376,7 @@ static abm_status abm__sweep_interiors(abm__sweep *sweep) {
         if (grid->places.is_split) ABM__TRY(abm__start_queue(grid->slabs[part].device));
     }
 
+    if (may_narrow) abm__note_width(sweep, (abm_seconds() - start) / sweep->steps);
     if (sweep->bands || !grid->places.is_split)
         abm__stop_timing(sweep->plan, start, abm__slab_slots(grid) * sweep->steps,
                          abm_imax(sweep->bands, 1));
