@@ -262,9 +262,9 @@ SPEED
                                 cost, and a rule that lists up to 26 places of its own kind runs
                                 whole in vectors. That needs a type of up to 32 bytes with no array,
                                 and an agent on every sixth place.
-     ABM_SUMS                   The same sort, and a copy of the agents' fields: under gcc, only of
-                                those that the pair rule reads. The body is in vectors too, so it
-                                wins where there are many neighbours or much arithmetic.
+     ABM_SUMS                   The same sort, and a copy of the fields that the pair rule reads.
+                                The body is in vectors too, so it wins where there are many
+                                neighbours or much arithmetic.
      ABM_GROUP                  A sort, if the field was written. Then a group is a run of memory.
      ABM_ADDS                   A scattered store, and a pass over the parts that were added to.
      claims, moves on places    A few scattered reads and writes for each request.
@@ -5384,11 +5384,19 @@ enum { ABM__STAGE_ROW = ABM__BLOCK + (int)ABM__LANES };
 #define ABM__MENTION_ARRAY(T, f, n)
 
 /* Gives each lane of a pair rule its own pick from a window of candidates. gcc drops the picks that
- * a rule never reads. clang does not, so it gets only the cheap ones, and loads the rest singly. */
+ * a rule never reads. clang does not. So it picks only words, from the columns that the loop has
+ * asked for, and loads the rest singly. To use a pick is to ask: see ABM__ASK_FOR_COPIES. The
+ * difference of the two addresses is 0, which the compiler cannot know. */
 #ifdef __clang__
 #define ABM__PICKS(T) (abm__vector > 0 && sizeof(T) == 4)
+#define ABM__PICKED_COLUMNS(asked, given) (given)
+#define ABM__PICKED_FIELDS(copies) __atomic_load_n(&(copies)->made, __ATOMIC_ACQUIRE)
+#define ABM__PICKED_LANE (lane + ((char *)columns[k] - (char *)picked[k]))
 #else
 #define ABM__PICKS(T) 1
+#define ABM__PICKED_COLUMNS(asked, given) (asked)
+#define ABM__PICKED_FIELDS(copies) ~0u
+#define ABM__PICKED_LANE lane
 #endif
 #define ABM__PICK_INTO(T, to, window, at) \
     if (abm__vector && sizeof(T) == 4) { \
@@ -5398,18 +5406,19 @@ enum { ABM__STAGE_ROW = ABM__BLOCK + (int)ABM__LANES };
             (to)[abm__n] = (window)[(at)[abm__n] & (ABM__WINDOW - 1)]; \
     }
 #define ABM__PICK(T, f) \
-    if (ABM__PICKS(T)) { ABM__PICK_INTO(T, lanes->f, ABM__PLANE(T, 0) + first, at) } \
+    if (ABM__PICKS(T) && mask >> k & 1) { ABM__PICK_INTO(T, lanes->f, ABM__PLANE(T, 0) + first, at) } \
     k++;
 #define ABM__PICK_ARRAY(T, f, n) \
-    for (int e = 0; ABM__PICKS(T) && e < (n); e++) { \
+    for (int e = 0; ABM__PICKS(T) && mask >> k & 1 && e < (n); e++) { \
         ABM__PICK_INTO(T, lanes->f[e], ABM__PLANE(T, e) + first, at) \
     } \
     k++;
 #define ABM__PICKED(T, f) \
-    me->f = ABM__PICKS(T) ? lanes->f[lane] : ABM__PLANE(T, 0)[slot]; \
+    me->f = ABM__PICKS(T) ? lanes->f[ABM__PICKED_LANE] : ABM__PLANE(T, 0)[slot]; \
     k++;
 #define ABM__PICKED_ARRAY(T, f, n) \
-    ABM__ELEMENTS_OF(n) me->f[e] = ABM__PICKS(T) ? lanes->f[e][lane] : ABM__PLANE(T, e)[slot]; \
+    ABM__ELEMENTS_OF(n) \
+        me->f[e] = ABM__PICKS(T) ? lanes->f[e][ABM__PICKED_LANE] : ABM__PLANE(T, e)[slot]; \
     k++;
 
 #define ABM__STAGING_FUNCTIONS(T, FIELDS) \
@@ -5446,13 +5455,13 @@ enum { ABM__STAGE_ROW = ABM__BLOCK + (int)ABM__LANES };
 
 #define ABM__PICKING_FUNCTIONS(T, FIELDS) \
     ABM__FN void T##__pick(T##__lanes *lanes, void *const *columns, abm_i64 stride, int first, \
-                           const int *at, int abm__vector) { \
+                           const int *at, abm_u32 mask, int abm__vector) { \
         int k = 0; \
         FIELDS(ABM__PICK) \
     } \
     ABM__FN void T##__picked(struct T *me, const T##__lanes *lanes, int lane, \
-                             void *const *columns, abm_i64 stride, int slot, \
-                             int abm__vector ABM__UNUSED) { \
+                             void *const *columns, void *const *picked ABM__UNUSED, \
+                             abm_i64 stride, int slot, int abm__vector ABM__UNUSED) { \
         int k = 0; \
         FIELDS(ABM__PICKED) \
     }
@@ -6120,12 +6129,18 @@ typedef struct abm__copies {
     void (*need)(struct abm__copies *copies, abm_u32 fields);
 } abm__copies;
 
-/* gcc drops a call of a pure function whose result is unused, and so a loop asks for just the
- * columns that are left in it. To the loop it is pure: a column is copied once, before any can see
- * it. With other compilers, and for a narrow type, a loop asks for all. */
+/* gcc and clang drop a call of a pure function whose result is unused, and so a loop asks for just
+ * the columns that are left in it. To the loop it is pure: a column is copied once, before any can
+ * see it. With other compilers, and for a narrow type, a loop asks for all. */
 // clang-format off
-#if defined(ABM__CAN_PROVE) && !defined(__clang__) && __GNUC__ >= 8
+#if defined(ABM__CAN_PROVE) && (defined(__clang__) || __GNUC__ >= 8)
+#ifdef __clang__
+#define ABM__END_OF_ASKING __asm__ __volatile__("" : : : "memory"); /* `made` is read after it */
+__attribute__((pure, noinline, optnone, unused))
+#else
+#define ABM__END_OF_ASKING
 __attribute__((pure, noipa, unused))
+#endif
 static void *abm__copy_of(abm__copies *copies, const abm__source *source, int k) {
     if (!(__atomic_load_n(&copies->made, __ATOMIC_ACQUIRE) >> k & 1)) copies->need(copies, 1u << k);
     return source->column[k];
@@ -6141,6 +6156,7 @@ static void *abm__copy_of(abm__copies *copies, const abm__source *source, int k)
         abm__copies *const abm__its_copies = copies; \
         if (abm__fields <= abm__few) abm__its_copies->need(abm__its_copies, ~0u); \
         else { ABM__EACH_COLUMN(ABM__ASK_FOR_COLUMN) } \
+        ABM__END_OF_ASKING \
     }
 #else
 #define ABM__ASK_FOR_COPIES(T, local, given, copies) (copies)->need(copies, ~0u);
@@ -6435,8 +6451,8 @@ ABM_END
 #define ABM__SUM_PICKS(name, T, U, S, clauses, picks) \
     abm_u32 abm__low[ABM__LANES], abm__high[ABM__LANES]; \
     U##__lanes abm__theirs; \
-    U##__pick(&abm__theirs, abm__others.column, abm__others.shape.stride, \
-              (int)abm__in_view.begin, (picks)->at, abm__vector); \
+    U##__pick(&abm__theirs, abm__picked_columns, abm__others.shape.stride, \
+              (int)abm__in_view.begin, (picks)->at, abm__picked_fields, abm__vector); \
     ABM__PICK_INTO(abm_u32, abm__low, abm__lows, (picks)->at) \
     ABM__PICK_INTO(abm_u32, abm__high, abm__highs, (picks)->at) \
     const int abm__zero = abm__hidden_zero(); \
@@ -6445,7 +6461,7 @@ ABM_END
         ABM__OPEN_LANE(T, S, abm__first, abm__slots) \
         struct U abm__other; \
         U##__picked(&abm__other, &abm__theirs, abm__lane, abm__others.column, \
-                    abm__others.shape.stride, \
+                    abm__picked_columns, abm__others.shape.stride, \
                     (int)abm__in_view.begin + ((picks)->at[abm__lane] & (ABM__WINDOW - 1)), \
                     abm__vector); \
         abm_pair abm__offsets = abm__pair_in(picks, abm__lane); \
@@ -6478,6 +6494,10 @@ enum { ABM__LARGEST_IN_LANES = 1024 };
         abm__source abm__own = *abm__of->own, abm__others = *abm__of->other; \
         ABM__ASK_FOR_COPIES(T, abm__own, abm__of->own, abm__lanes->own_copies) \
         ABM__ASK_FOR_COPIES(U, abm__others, abm__of->other, abm__lanes->other_copies) \
+        const abm__source abm__as_given ABM__UNUSED = *abm__of->other; \
+        void *const *const abm__picked_columns = \
+            ABM__PICKED_COLUMNS(abm__others.column, abm__as_given.column); \
+        const abm_u32 abm__picked_fields = ABM__PICKED_FIELDS(abm__lanes->other_copies); \
         const abm__torus abm__world = abm__torus_of(&abm__others.shape); \
         const abm_i64 abm__first = abm__lanes->first; \
         const struct T abm__leader = T##__load(&abm__own, abm__first); \
