@@ -21200,13 +21200,31 @@ static void abm__enter_place_loop(const abm_rule *rule, const abm__job *job,
     while (!rule->place_loops[vector](job, frame ABM__EACH_COLUMN(ABM__OUT_COLUMN))) vector--;
 }
 
-/* The part of a frame whose places have all their neighbours. Along x it leaves whole vectors. A
- * slab's own coordinates pass the grid's ends only where those wrap. */
-static abm__frame abm__inland_of(const abm__frame *frame, const abm__shape *shape) {
+enum {
+    ABM__REPEATABLE_CLAUSES =
+        1 << ABM__GRID | 1 << ABM__TABLE | 1 << ABM__PARAMS | 1 << ABM__INPUT | 1 << ABM__WRITES
+};
+
+enum { ABM__BYTE_LANES = 32 }; /* the loops have vectors for any multiple of so many places */
+
+/* Whether the rim along x is only as wide as the reach. The last vectors inland must then overlap
+ * those before, so a place must be able to run twice. */
+static int abm__has_thin_rims(const abm_rule *rule, const abm__shape *shape) {
+    for (const abm__clause *clause = rule->clauses; clause->kind; clause++)
+        if (!abm__has_bit(ABM__REPEATABLE_CLAUSES, clause->kind)) return 0;
+
+    return shape->dims > 1 && shape->reach == 1 && shape->edge[0] != ABM_WRAP &&
+           shape->size[0] >= ABM__BYTE_LANES + 2;
+}
+
+/* The part of a frame whose places have all their neighbours. Along x it leaves a thin rim, or
+ * whole vectors. A slab's own coordinates pass the grid's ends only where those wrap. */
+static abm__frame abm__inland_of(const abm__frame *frame, const abm__shape *shape, int is_thin) {
     abm__frame inland = *frame;
 
     for (int axis = 0; axis < shape->dims; axis++) {
-        const int rim = axis ? shape->reach : (int)abm__round_up(shape->reach, ABM__LANES);
+        const int rim =
+            axis || is_thin ? shape->reach : (int)abm__round_up(shape->reach, ABM__LANES);
         if (shape->edge[axis] == ABM_WRAP) continue;
 
         inland.low[axis] = abm_imax(frame->low[axis], rim - shape->first[axis]);
@@ -21219,7 +21237,8 @@ static abm__frame abm__inland_of(const abm__frame *frame, const abm__shape *shap
 /* Runs a rule that lists its neighbours: inland by a quick loop, and on each side by another. */
 static void abm__enter_stencil_loops(const abm_rule *rule, const abm__job *job,
                                      const abm__frame *frame, int vector) {
-    const abm__frame inland = abm__inland_of(frame, &job->own->shape);
+    const int is_thin = abm__has_thin_rims(rule, &job->own->shape);
+    const abm__frame inland = abm__inland_of(frame, &job->own->shape, is_thin);
     abm__frame rest = *frame;
     abm__job quick = *job;
 
@@ -21233,6 +21252,14 @@ static void abm__enter_stencil_loops(const abm_rule *rule, const abm__job *job,
 
         if (before.low[axis] < before.high[axis]) abm__enter_place_loop(rule, job, &before, vector);
         if (after.low[axis] < after.high[axis]) abm__enter_place_loop(rule, job, &after, vector);
+    }
+
+    const int width = rest.high[0] - rest.low[0];
+    if (is_thin && quick.is_inland && width > ABM__BYTE_LANES && width % ABM__BYTE_LANES) {
+        abm__frame last = rest;
+        last.low[0] = rest.high[0] - ABM__BYTE_LANES;
+        rest.high[0] -= width % ABM__BYTE_LANES;
+        abm__enter_place_loop(rule, &quick, &last, vector);
     }
     abm__enter_place_loop(rule, &quick, &rest, vector);
 }
@@ -29651,7 +29678,13 @@ static abm_status abm__prepare_group(abm__plan *plan, int c) {
     ABM__REQUIRE(table->sim, table->role != ABM__PLACE && target->field < ABM__FIELDS,
                  "rule %s: ABM_GROUP is for a field of agents or rows", plan->rule->name);
     ABM__TRY_PHASE(table->sim, "groups", abm__index_by_field(table, target->field));
-    return abm__use_index(target, &table->caches.indices[target->field]);
+
+    /* An index's first copies take the place of the sort's spare items, which may not be needed
+     * again. */
+    abm__index *index = &table->caches.indices[target->field];
+    if (!index->used && !abm__takes_turns(plan->rule) && abm__is_worth_ranking(table, index))
+        abm__drop(&table->slabs->device->scratch.spare);
+    return abm__use_index(target, index);
 }
 
 static abm_status abm__refuse_puts(abm__plan *plan, int c) {
