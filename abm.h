@@ -421,8 +421,9 @@ LIMITS
 SECTIONS
 
    [1] rule vocabulary   [api] the host's functions   [2] status and memory   [3] threads, ranks
-   [4] OpenCL   [5] buffers   [6] tables and dispatch   [7] algorithms   [8] places   [9] agents
-   [10] neighbours and calls   [11] checkpoints   [12] opening and closing
+   [4] OpenCL   [5] buffers   [6] tables and dispatch   [7] algorithms   [8] places
+   [9] agents and members   [10] neighbours, calls, turns and ranks
+   [11] checkpoints   [12] opening and closing
 */
 #ifndef ABM_H
 #define ABM_H
@@ -4392,7 +4393,8 @@ ABM__FN void abm__set_coordinate(abm__point *at, int axis, int is_float, int who
         if (!T##__is_in(grid) || !abm__is_grid(grid)) return T##__none(); \
         if (ABM__READS_AROUND && grid.kind == ABM__HERE && grid.around) \
             return ((const struct T *)grid.around)[abm__umin((abm_u32)(4 + 3 * dy + dx), 8)]; \
-        return ABM__FRESH(T, T##__load(grid.source, abm__slot_at(grid, dx, dy, dz)), grid, dx, dy); \
+        return ABM__FRESH(T, T##__load(grid.source, abm__slot_at(grid, dx, dy, dz)), \
+                          grid, dx, dy); \
     } \
     ABM__FN struct T T##_at(abm_view grid, int dx, int dy) { return T##_at3(grid, dx, dy, 0); } \
     ABM__FN struct T T##_get(abm_view view, abm_u64 key) { \
@@ -5034,7 +5036,8 @@ ABM__FN abm__self abm__place_in_turn(const abm__source *own, const abm__frame *f
         const struct T abm__old = T##__load(&abm__own, index); \
         struct T abm__new = abm__old; \
         const abm__self abm__me = abm__in_turn(abm__row_self( \
-            &abm__own, &frame, &abm__asked, T##__where(&abm__old), index, (kind) == ABM__AGENT_RULE)); \
+            &abm__own, &frame, &abm__asked, T##__where(&abm__old), index, \
+            (kind) == ABM__AGENT_RULE)); \
         ABM__CALL_ON_LIST(name, &abm__new, clauses) \
         ABM__STORE_TURN(T, changes) \
         if ((kind) == ABM__AGENT_RULE) abm__forget_outcomes(&abm__me); \
@@ -5364,7 +5367,9 @@ enum { ABM__STAGE_ROW = ABM__BLOCK + (int)ABM__LANES };
     if (mask >> k & 1) { ABM__COPY_OUT(T, 0, stage->f) } \
     k++;
 #define ABM__FLUSH_ARRAY(T, f, n) \
-    if (mask >> k & 1) { ABM__ROLLED for (int e = 0; e < (n); e++) { ABM__COPY_OUT(T, e, stage->f[e]) } } \
+    if (mask >> k & 1) { \
+        ABM__ROLLED for (int e = 0; e < (n); e++) { ABM__COPY_OUT(T, e, stage->f[e]) } \
+    } \
     k++;
 
 #define ABM__EXPECT(T, f) \
@@ -5372,7 +5377,7 @@ enum { ABM__STAGE_ROW = ABM__BLOCK + (int)ABM__LANES };
     k++;
 #define ABM__EXPECT_ARRAY(T, f, n) k++;
 
-/* A field is unchanged if the compiler can prove its bits equal, at an index that it cannot know. */
+/* A field is unchanged if the compiler can prove its bits equal, at an index unknown to it. */
 #define ABM__CHANGES(T, f) \
     { \
         const int is_same = ABM__BITS_OF(T, me->f) == ABM__BITS_OF(T, old->f); \
@@ -5406,7 +5411,9 @@ enum { ABM__STAGE_ROW = ABM__BLOCK + (int)ABM__LANES };
             (to)[abm__n] = (window)[(at)[abm__n] & (ABM__WINDOW - 1)]; \
     }
 #define ABM__PICK(T, f) \
-    if (ABM__PICKS(T) && mask >> k & 1) { ABM__PICK_INTO(T, lanes->f, ABM__PLANE(T, 0) + first, at) } \
+    if (ABM__PICKS(T) && mask >> k & 1) { \
+        ABM__PICK_INTO(T, lanes->f, ABM__PLANE(T, 0) + first, at) \
+    } \
     k++;
 #define ABM__PICK_ARRAY(T, f, n) \
     for (int e = 0; ABM__PICKS(T) && mask >> k & 1 && e < (n); e++) { \
@@ -5722,8 +5729,9 @@ ABM_END
     struct T abm__nine[sizeof(struct T) <= ABM__LARGEST_AROUND ? 9 : 1]; \
     if (abm__points == ABM__AROUND) { \
         ABM_UNROLL for (int abm__n = 0; abm__n < 9; abm__n++) \
-            abm__nine[abm__n] = T##__load(&abm__own, abm__slot_at(abm__view(&abm__own, &abm__me), \
-                                                                  abm__n % 3 - 1, abm__n / 3 - 1, 0)); \
+            abm__nine[abm__n] = T##__load( \
+                &abm__own, \
+                abm__slot_at(abm__view(&abm__own, &abm__me), abm__n % 3 - 1, abm__n / 3 - 1, 0)); \
         abm__me.around = abm__nine; \
     }
 #define ABM__MAY_READ_AROUND(T) (T##__longest_array() && sizeof(struct T) <= ABM__LARGEST_AROUND)
@@ -5736,7 +5744,7 @@ ABM_END
 
 /* Places go straight to their second buffers. They go by way of the stage where the rule runs in
  * place, has additions to hand in, or has arrays, whose planes the compiler cannot tell apart.
- * Ids rise along a row, so the counter of draws is added to, which saves a draw one product in three. */
+ * Ids rise along a row, so the counter of draws is added to. That saves one product in three. */
 #define ABM__PLACE_ROWS(name, T, clauses) \
     static inline void name##__rows(const abm__job *abm__any_job, const abm__frame *abm__area, \
                                     void *const *abm__to, abm_u32 abm__changes, int abm__points, \
@@ -5755,8 +5763,8 @@ ABM_END
         for (int abm__y = abm__now.low[1]; abm__y < abm__now.high[1]; abm__y++) \
         for (abm_i64 abm__x = abm__now.low[0]; abm__x < abm__now.high[0]; abm__x += abm__most) { \
             const int abm__count = abm__lanes_left(abm__x, abm__now.high[0], abm__most); \
-            const abm_u32 abm__inside = \
-                abm__points > 0 ? abm__inside_row(&abm__around, &abm__own.shape, abm__y, abm__z) : 0; \
+            const abm_u32 abm__inside = abm__points > 0 ? \
+                abm__inside_row(&abm__around, &abm__own.shape, abm__y, abm__z) : 0; \
             abm_u64 abm__counter = \
                 abm__place_self(&abm__own, &abm__now, 0, abm__x, abm__y, abm__z).counter; \
             ABM__RULE_LOOP for (abm_i64 abm__lane = 0; abm__lane < abm__count; abm__lane++) { \
@@ -6035,7 +6043,9 @@ ABM_END
             if (abm__of->traits) { \
                 abm__of->traits->changes = abm__proven.changes; \
                 abm__of->traits->habits = 1u << ABM__CANVASSES; \
-            } else if (T##__dims() == 1 || (T##__dims() == 2 && abm__of->neighbourhood->count <= 8)) \
+                return; \
+            } \
+            if (T##__dims() == 1 || (T##__dims() == 2 && abm__of->neighbourhood->count <= 8)) \
                 name##__doors(abm__of, abm__area, abm__proven.changes, 8); \
             else name##__doors(abm__of, abm__area, abm__proven.changes, \
                                T##__dims() == 2 ? (int)ABM__NEARLY_ALL_POINTS : (int)ABM__POINTS); \
@@ -6067,8 +6077,8 @@ ABM_END
         abm__frame abm__then = abm__now; \
         abm__actors abm__called; \
         for (;;) { \
-            const int abm__count = \
-                abm__own.ledger->call_up(abm__own.ledger, abm__of->order, &abm__then, &abm__called); \
+            const int abm__count = abm__own.ledger->call_up(abm__own.ledger, abm__of->order, \
+                                                            &abm__then, &abm__called); \
             if (!abm__count) break; \
             for (int abm__n = 0; abm__n < abm__count; abm__n++) { turn } \
         } \
@@ -6084,15 +6094,16 @@ ABM_END
                                   abm__place_actor(&abm__own, (abm_u32)abm__now.low[0])), \
                ABM__CALL_ON_PLACE) \
     ABM__TURN_LOOP(name, ABM__PLACE_RULE, T, clauses, \
-                   ABM__PLACES_TURN(name, T, clauses, abm__then, abm__actor_of(&abm__called, abm__n), \
-                                    abm__proven.changes)) \
+                   ABM__PLACES_TURN(name, T, clauses, abm__then, \
+                                    abm__actor_of(&abm__called, abm__n), abm__proven.changes)) \
     ABM__PLACE_BODY(name, T, clauses)
 
 #define ABM__LIST_TURNS(name, kind, T, clauses) \
     ABM__LIST_BODY(name, T, clauses); \
     ABM__PROBE(name, T, clauses, \
-               abm__in_turn(abm__row_self(&abm__own, &abm__now, &abm__asked, T##__where(&abm__old), \
-                                          abm__now.low[0], (kind) == ABM__AGENT_RULE)), \
+               abm__in_turn(abm__row_self(&abm__own, &abm__now, &abm__asked, \
+                                          T##__where(&abm__old), abm__now.low[0], \
+                                          (kind) == ABM__AGENT_RULE)), \
                ABM__CALL_ON_LIST) \
     ABM__TURN_LOOP(name, kind, T, clauses, \
                    ABM__LISTS_TURN(name, kind, T, clauses, abm__then, abm__called.slot[abm__n], \
@@ -6488,7 +6499,8 @@ enum { ABM__LARGEST_IN_LANES = 1024 };
 
 #define ABM__BLOCK_LOOP(name, T, U, S, clauses) \
     ABM__OPEN_CLONE(name, abm__any_job, abm__any_frame) { \
-        if (sizeof(struct U) + sizeof(struct S) + sizeof(struct T) > ABM__LARGEST_IN_LANES) return; \
+        if (sizeof(struct U) + sizeof(struct S) + sizeof(struct T) > ABM__LARGEST_IN_LANES) \
+            return; \
         ABM__OPEN_JOB(T, clauses, abm__any_job, abm__any_frame) \
         const abm__block *const abm__lanes = (const abm__block *)abm__any_frame; \
         abm__source abm__own = *abm__of->own, abm__others = *abm__of->other; \
@@ -10374,16 +10386,16 @@ static const abm_source abm__vocabulary_files[] = {
      "rid, int dx, int dy, int dz) { \\\nif (!T##__is_in(grid) || !abm__is_grid(grid)) return T##_"
      "_none(); \\\nif (ABM__READS_AROUND && grid.kind == ABM__HERE && grid.around) \\\nreturn ((co"
      "nst struct T *)grid.around)[abm__umin((abm_u32)(4 + 3 * dy + dx), 8)]; \\\nreturn ABM__FRESH"
-     "(T, T##__load(grid.source, abm__slot_at(grid, dx, dy, dz)), grid, dx, dy); \\\n} \\\nABM__FN"
-     " struct T T##_at(abm_view grid, int dx, int dy) { return T##_at3(grid, dx, dy, 0); } \\\nABM"
-     "__FN struct T T##_get(abm_view view, abm_u64 key) { \\\nif (ABM__CHECKED && !T##__is_in(view"
-     ")) return T##__none(); \\\nreturn T##__load(view.source, abm__slot_of(view, key)); \\\n}\n\n"
-     "#define ABM_TYPE(T, FIELDS) \\\ntypedef struct T { FIELDS(ABM__MEMBER) } T; \\\ntypedef stru"
-     "ct T##__marks { FIELDS(ABM__MARK) } T##__marks; \\\nstruct T##__checks { \\\nchar an_array_n"
-     "eeds_ABM_ARRAY[sizeof(T##__marks) == 0 FIELDS(ABM__ONE_EACH) ? 1 : -1]; \\\n}; \\\ntypedef s"
-     "truct T##__lanes { FIELDS(ABM__LANE) } T##__lanes; \\\nABM__MOVING_FUNCTIONS(T, FIELDS) \\\n"
-     "ABM__CHECKING_FUNCTIONS(T, FIELDS) \\\nABM__PANE_FUNCTIONS(T, FIELDS) \\\nABM__READING_FUNCT"
-     "IONS(T, FIELDS) \\\nABM__TYPE_FOR_HOST(T, FIELDS)\n\n"},
+     "(T, T##__load(grid.source, abm__slot_at(grid, dx, dy, dz)), \\\ngrid, dx, dy); \\\n} \\\nABM"
+     "__FN struct T T##_at(abm_view grid, int dx, int dy) { return T##_at3(grid, dx, dy, 0); } \\"
+     "\nABM__FN struct T T##_get(abm_view view, abm_u64 key) { \\\nif (ABM__CHECKED && !T##__is_in"
+     "(view)) return T##__none(); \\\nreturn T##__load(view.source, abm__slot_of(view, key)); \\\n"
+     "}\n\n#define ABM_TYPE(T, FIELDS) \\\ntypedef struct T { FIELDS(ABM__MEMBER) } T; \\\ntypedef"
+     " struct T##__marks { FIELDS(ABM__MARK) } T##__marks; \\\nstruct T##__checks { \\\nchar an_ar"
+     "ray_needs_ABM_ARRAY[sizeof(T##__marks) == 0 FIELDS(ABM__ONE_EACH) ? 1 : -1]; \\\n}; \\\ntype"
+     "def struct T##__lanes { FIELDS(ABM__LANE) } T##__lanes; \\\nABM__MOVING_FUNCTIONS(T, FIELDS)"
+     " \\\nABM__CHECKING_FUNCTIONS(T, FIELDS) \\\nABM__PANE_FUNCTIONS(T, FIELDS) \\\nABM__READING_"
+     "FUNCTIONS(T, FIELDS) \\\nABM__TYPE_FOR_HOST(T, FIELDS)\n\n"},
     {"rules.cl",
      "\n\n\nenum { ABM__ROW_RULE, ABM__PLACE_RULE, ABM__AGENT_RULE, ABM__PAIR_RULE };\n\n\n\n\n\n#"
      "define ABM__UNKNOWN_CLAUSE(more, ...) more(ABM__UNKNOWN_CLAUSE_)\n#define ABM__UNKNOWN_CLAUS"
@@ -10637,11 +10649,11 @@ static const abm_source abm__vocabulary_files[] = {
      "lauses, frame, index, changes) \\\nif (!abm__is_dead(&abm__own, index)) { \\\nabm__asks abm_"
      "_asked = abm__no_asks(); \\\nconst struct T abm__old = T##__load(&abm__own, index); \\\nstru"
      "ct T abm__new = abm__old; \\\nconst abm__self abm__me = abm__in_turn(abm__row_self( \\\n&abm"
-     "__own, &frame, &abm__asked, T##__where(&abm__old), index, (kind) == ABM__AGENT_RULE)); \\\nA"
-     "BM__CALL_ON_LIST(name, &abm__new, clauses) \\\nABM__STORE_TURN(T, changes) \\\nif ((kind) =="
-     " ABM__AGENT_RULE) abm__forget_outcomes(&abm__me); \\\nABM__FOR(CLOSE, clauses) \\\nif ((kind"
-     ") == ABM__AGENT_RULE) \\\nabm__end_agents_turn(&abm__me, T##__where(&abm__new), abm__kinds);"
-     " \\\n}\n\n"},
+     "__own, &frame, &abm__asked, T##__where(&abm__old), index, \\\n(kind) == ABM__AGENT_RULE)); "
+     "\\\nABM__CALL_ON_LIST(name, &abm__new, clauses) \\\nABM__STORE_TURN(T, changes) \\\nif ((kin"
+     "d) == ABM__AGENT_RULE) abm__forget_outcomes(&abm__me); \\\nABM__FOR(CLOSE, clauses) \\\nif ("
+     "(kind) == ABM__AGENT_RULE) \\\nabm__end_agents_turn(&abm__me, T##__where(&abm__new), abm__ki"
+     "nds); \\\n}\n\n"},
     {"rounds.cl",
      "\n\n\n\n\ntypedef struct abm__mesh {\nint cells[3], edge[3];\nint clash[3];\nint side;\nfloa"
      "t low[3], density[3];\n} abm__mesh;\n\n\nABM__FN abm__span abm__clashing_span(const abm__mes"
@@ -10822,12 +10834,12 @@ static const abm_source abm__vocabulary_files[] = {
      "to, (abm__t + 1) * ABM__PANE_REACH) \\\n} \\\nbarrier(CLK_LOCAL_MEM_FENCE); \\\nlocal abm_u8"
      " *const abm__last = abm__panes + ABM__PANE_STEPS % 2 * ABM__PANE_SIZE; \\\nlocal abm_u8 *con"
      "st abm__before = abm__panes + (1 - ABM__PANE_STEPS % 2) * ABM__PANE_SIZE; \\\nABM__EACH_SPOT"
-     "(ABM__PANE_RIM) { \\\nif (abm__here.column < 0 || abm__here.column != abm__corner.x + abm__s"
-     " % ABM__PANE_WIDTH || \\\nabm__here.row != abm__corner.y + abm__s / ABM__PANE_WIDTH) \\\ncon"
-     "tinue; \\\nABM__STORE_PANE(T, abm__last, abm__out.column, ABM__PANE_FIELDS & ~ABM__PANE_PAST"
-     "S) \\\nABM__STORE_PANE(T, abm__last, abm__presents, ABM__PANE_PASTS) \\\nABM__STORE_PANE(T, "
-     "abm__before, abm__earliers, ABM__PANE_PASTS) \\\n}\n\n\n#else\n#define ABM__PANE_PARAMETERS"
-     "\n#endif\n"},
+     "(ABM__PANE_RIM) { \\\nif (abm__here.column < 0 || \\\nabm__here.column != abm__corner.x + ab"
+     "m__s % ABM__PANE_WIDTH || \\\nabm__here.row != abm__corner.y + abm__s / ABM__PANE_WIDTH) \\"
+     "\ncontinue; \\\nABM__STORE_PANE(T, abm__last, abm__out.column, ABM__PANE_FIELDS & ~ABM__PANE"
+     "_PASTS) \\\nABM__STORE_PANE(T, abm__last, abm__presents, ABM__PANE_PASTS) \\\nABM__STORE_PAN"
+     "E(T, abm__before, abm__earliers, ABM__PANE_PASTS) \\\n}\n\n\n#else\n#define ABM__PANE_PARAME"
+     "TERS\n#endif\n"},
     {"shelves.cl",
      "\n\n\n\n#if ABM__GPU\n\nenum { ABM__SHELF = 512 };\n\n#define ABM__NO_RANK 0xffffffffu\n\nty"
      "pedef struct abm__shelf {\nfloat x[ABM__SHELF], y[ABM__SHELF], z[ABM__SHELF];\nabm_u32 wante"
@@ -20623,11 +20635,13 @@ static abm_status abm__free_buffer(abm_buffer *buffer) {
     } name##__given; \
     static void name##__chore(abm__hand *hand, void *any) { \
         name##__given *args = (name##__given *)any; \
-        abm_##handle *handle = hand->sim->rank ? abm__own_##handle(hand, args->handle) : args->handle; \
+        abm_##handle *handle = \
+            hand->sim->rank ? abm__own_##handle(hand, args->handle) : args->handle; \
         if (!handle) return; \
         ARGS(ABM__SAME_LOCAL, ABM__OWN_LOCAL) \
         if (hand->lacks_spare) return; \
-        ABM__GIVES_##gives(ABM__RESULT_TYPE) result = name(handle ARGS(ABM__SAME_NAME, ABM__OWN_NAME)); \
+        ABM__GIVES_##gives(ABM__RESULT_TYPE) result = \
+            name(handle ARGS(ABM__SAME_NAME, ABM__OWN_NAME)); \
         if (hand->sim->rank == 0) args->result = result; \
     } \
     static ABM__GIVES_##gives(ABM__RESULT_TYPE) name##__by_all( \
@@ -20667,7 +20681,7 @@ ABM__CHORE(COUNT, abm__count, table, ABM__NO_ARGS)
 
 #define abm_read__args(SAME, OWN) \
     SAME(const char *, field) SAME(abm_i64, first) SAME(abm_i64, count) \
-    OWN(void *, values, (void *)abm__spare(hand, args->values, args->count, abm__read_size(table, field)))
+    OWN(void *, values, abm__spare(hand, args->values, count, abm__read_size(table, field)))
 ABM__CHORE(STATUS, abm_read, table, abm_read__args)
 
 #define abm_write__args(SAME, OWN) \
@@ -22330,8 +22344,8 @@ static void abm__locate_place(const abm__shape *shape, long long key, char *text
 }
 
 #define ABM__HUGE_AMOUNT_WORDS \
-    "abm_add left out a NaN, or an amount too large to hold: the limit is 2^31 for a float field, " \
-    "and 2^80 for a double"
+    "abm_add left out a NaN, or an amount too large to hold: the limit is 2^31 for a float " \
+    "field, and 2^80 for a double"
 
 static abm_status abm__report_fault(const abm__plan *plan, abm__fault_record fault) {
     const abm_table *table = plan->table;
@@ -26138,7 +26152,7 @@ static abm_status abm__check_new_links(abm_table *table, const void *structs, ab
     return ABM_OK;
 }
 
-/* == [9] agents: finding a member ============================================================== */
+/* == [9] members of any table: finding one ===================================================== */
 /* The edits of a few members launch nothing. They only put and fetch words, which the buffers
  * gather and cache, so that many edits cost a device few transfers. */
 
@@ -26327,7 +26341,7 @@ static abm_status abm__check_positions(const abm_table *table, int k, const void
     return ABM_OK;
 }
 
-/* == [9] agents: setting, inserting and removing =============================================== */
+/* == [9] members of any table: setting, inserting and removing ================================= */
 
 static abm_status abm__relocate(abm_table *kind, abm_i64 slot, const void *value) {
     abm__spot old;
@@ -26496,7 +26510,7 @@ ABM_API abm_status abm_remove(abm_table *agents, abm_u64 id) {
     return ABM_OK;
 }
 
-/* == [9] agents: reading and writing ranges ==================================================== */
+/* == [9] members of any table: reading and writing ranges ====================================== */
 
 /* What abm_read or abm_write is to copy. */
 typedef struct abm__portion {
@@ -27547,7 +27561,7 @@ static abm_status abm__count_homeless(abm_sim *sim) {
     return kinds ? abm__fetch_census(sim, abm__read_homeless) : ABM_OK;
 }
 
-/* == [9] agents: settling requests for links =================================================== */
+/* == [9] agents: reading requests for links ==================================================== */
 /* Requests are few beside links, so the host sorts and judges them, and only they travel. That
  * plans a splice, gets its memory and changes nothing. The splice itself then cannot be refused. */
 
@@ -27720,7 +27734,8 @@ static abm_status abm__locate_wishes(abm__hearing *hearing) {
     return abm__fetch(call.changes, 0, count * (abm_i64)sizeof(abm__change), hearing->changes);
 }
 
-/* -- Judging. Requests come in any order, so only what they say may count -- */
+/* == [9] agents: judging requests for links ==================================================== */
+/* Requests come in any order, so only what they say may count. */
 
 static int abm__compare_bids(const void *any_a, const void *any_b) {
     const abm__bid *a = (const abm__bid *)any_a, *b = (const abm__bid *)any_b;
@@ -27819,6 +27834,8 @@ static void abm__list_granted(abm__hearing *hearing) {
         }
     }
 }
+
+/* == [9] agents: splicing links ================================================================ */
 
 /* -- Planning -- */
 
@@ -30704,7 +30721,7 @@ static int abm__call_up_event(abm__ledger *ledger, const abm_u32 *order ABM__UNU
 ABM_END
 ABM__THRIFT
 
-/* == [10] turns: the order and the mesh ===================================================== */
+/* == [10] turns: the order and the mesh ======================================================== */
 
 /* Leaves the members in the scratch items, in the order of their turns. */
 static abm_status abm__order_turns(const abm__turns *turns) {
@@ -35179,7 +35196,7 @@ static void abm__walk_check(abm__walk *walk) {
     ABM__WELL_FORMED(walk, is_right, "is damaged: its checksum is wrong");
 }
 
-/* -- The head, with the caller's values -- */
+/* == [11] checkpoints: the head, with the caller's values ====================================== */
 
 /* `from` and `to` may be NULL. */
 static void abm__walk_array(abm__walk *walk, const void *from, void *to, abm_i64 count, int width) {
@@ -35241,7 +35258,8 @@ static void abm__walk_head(abm__walk *walk) {
     abm__walk_check(walk);
 }
 
-/* -- Agents that would take a pass out of bounds are refused, even under a good checksum -- */
+/* == [11] checkpoints: checking agents ========================================================= */
+/* Agents that would take a pass out of bounds are refused, even under a good checksum. */
 
 static void abm__check_ids(abm__walk *walk, const abm_table *kind, abm_i64 first, abm_i64 count) {
     for (abm_i64 n = 0; n < count; n++) {
@@ -35344,7 +35362,7 @@ static void abm__check_capacity(abm__walk *walk, const abm_table *kind) {
     }
 }
 
-/* -- Tables -- */
+/* == [11] checkpoints: tables ================================================================== */
 
 static void abm__walk_column(abm__walk *walk, abm_table *table, int k, abm_i64 members, int how) {
     int is_packed = table->slabs->shape.packed;

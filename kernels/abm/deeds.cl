@@ -412,7 +412,8 @@ ABM__FN abm__self abm__place_in_turn(const abm__source *own, const abm__frame *f
         const struct T abm__old = T##__load(&abm__own, index); \
         struct T abm__new = abm__old; \
         const abm__self abm__me = abm__in_turn(abm__row_self( \
-            &abm__own, &frame, &abm__asked, T##__where(&abm__old), index, (kind) == ABM__AGENT_RULE)); \
+            &abm__own, &frame, &abm__asked, T##__where(&abm__old), index, \
+            (kind) == ABM__AGENT_RULE)); \
         ABM__CALL_ON_LIST(name, &abm__new, clauses) \
         ABM__STORE_TURN(T, changes) \
         if ((kind) == ABM__AGENT_RULE) abm__forget_outcomes(&abm__me); \

@@ -169,7 +169,8 @@ ABM__FN abm_u64 abm__shift_at_ends(const abm__spot *spot, int dx, abm_u64 word) 
     local abm_u8 *const abm__last = abm__panes + ABM__PANE_STEPS % 2 * ABM__PANE_SIZE; \
     local abm_u8 *const abm__before = abm__panes + (1 - ABM__PANE_STEPS % 2) * ABM__PANE_SIZE; \
     ABM__EACH_SPOT(ABM__PANE_RIM) { \
-        if (abm__here.column < 0 || abm__here.column != abm__corner.x + abm__s % ABM__PANE_WIDTH || \
+        if (abm__here.column < 0 || \
+            abm__here.column != abm__corner.x + abm__s % ABM__PANE_WIDTH || \
             abm__here.row != abm__corner.y + abm__s / ABM__PANE_WIDTH) \
             continue; \
         ABM__STORE_PANE(T, abm__last, abm__out.column, ABM__PANE_FIELDS & ~ABM__PANE_PASTS) \

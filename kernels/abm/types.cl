@@ -209,7 +209,8 @@ ABM__FN void abm__set_coordinate(abm__point *at, int axis, int is_float, int who
         if (!T##__is_in(grid) || !abm__is_grid(grid)) return T##__none(); \
         if (ABM__READS_AROUND && grid.kind == ABM__HERE && grid.around) \
             return ((const struct T *)grid.around)[abm__umin((abm_u32)(4 + 3 * dy + dx), 8)]; \
-        return ABM__FRESH(T, T##__load(grid.source, abm__slot_at(grid, dx, dy, dz)), grid, dx, dy); \
+        return ABM__FRESH(T, T##__load(grid.source, abm__slot_at(grid, dx, dy, dz)), \
+                          grid, dx, dy); \
     } \
     ABM__FN struct T T##_at(abm_view grid, int dx, int dy) { return T##_at3(grid, dx, dy, 0); } \
     ABM__FN struct T T##_get(abm_view view, abm_u64 key) { \
