@@ -21,7 +21,7 @@ export BUILD LOGS EXE RUNNER
 VERSION = $(shell sed -n 's/^.define ABM_VERSION "\(.*\)"/\1/p' abm.h)
 COMPILE = -I. $(CPPFLAGS) $(CFLAGS) $(if $(filter test/%,$<),$(TEST_CFLAGS)) $(DEPEND) -c $< -o $@
 LINK = $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) -o $@ $(LDLIBS)
-IN_PARALLEL = --no-print-directory -s $(if $(findstring -j,$(MAKEFLAGS)),,-j2)
+IN_PARALLEL = --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j2)
 MAKE_AGAIN = $(MAKE)# under this name, `make -n` does not run the line
 names = $(sort $(basename $(notdir $(wildcard $(1)))))
 programs = $(patsubst %,$(BUILD)/$(1)/%$(EXE),$(call names,$(2)))
@@ -32,9 +32,11 @@ SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))$(filter -s,$(MAKEFLAGS))
 say = $(if $(filter 1,$(V)),,@$(if $(SILENT),,echo '  $(1)';))
 
 # A demo is demos/NAME.c, any further sources in demos/NAME/, and the library of demos/common/.
+# A simulation is a demo that has a step. Only those run under MPI, or as pages.
 NAMES := $(call names,demos/*.c)
+SIMULATIONS := $(shell grep -l '\.step *=' demos/*.c)
 DEMOS := $(NAMES:%=$(BUILD)/%$(EXE))
-MPI_DEMOS := $(patsubst %,$(BUILD)/%-mpi$(EXE),$(filter-out hello transfer,$(NAMES)))
+MPI_DEMOS := $(SIMULATIONS:demos/%.c=$(BUILD)/%-mpi$(EXE))
 LIBRARY := $(BUILD)/obj/libdemo.a
 PARTS := $(BUILD)/obj/libparts.a
 MPI_COMMON := $(call objects,demos/common/abm.c demos/common/ranks.c,mpi/) $(LIBRARY)
@@ -53,7 +55,7 @@ SLOW_LOGS := $(SLOW:%=$(LOGS)/test/slow/%.sh.log)
 TOTAL = awk -v ci="$(CI)" -f test/total.awk
 
 .PHONY: all run mpi web test slow bench report fuzz header embed install uninstall dist clean help
-.PHONY: test-logs slow-logs slow-programs bench-programs fuzz-runs FORCE
+.PHONY: test-logs slow-logs bench-programs fuzz-runs FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 .SUFFIXES:
@@ -67,25 +69,25 @@ mpi: $(MPI_DEMOS) ## build the simulations as build/NAME-mpi, for mpiexec
 
 web: ## build each simulation, and any in MODELS=FILE.c, as a page in build/web/; needs emscripten
 	@command -v $(EMCC) >/dev/null || { echo 'make web needs emcc (Debian: emscripten)' >&2; exit 1; }
-	@$(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j2) $(BUILD)/web/index.html
+	@$(MAKE) $(IN_PARALLEL) $(BUILD)/web/index.html
 
 test: ## build and run the tests; TEST=NAME picks some
-	@$(MAKE) $(IN_PARALLEL) test-logs
+	@$(MAKE) $(IN_PARALLEL) -s test-logs
 	@$(TOTAL) $(TEST_LOGS)
 
 slow: ## run the tests that need time or other tools; SLOW=NAME picks some
-	@$(MAKE) $(IN_PARALLEL) slow-logs
+	@$(MAKE) $(IN_PARALLEL) -s slow-logs
 	@$(TOTAL) $(SLOW_LOGS)
 
 bench: ## run the benchmarks, one at a time; BENCH=NAME picks some
-	@$(MAKE) $(IN_PARALLEL) bench-programs
+	@$(MAKE) $(IN_PARALLEL) -s bench-programs
 	@for name in $(BENCH); do echo "== $$name"; sh test/bench/$$name.sh || exit; done
 
 report: ## check and time every device, within eight minutes, and write build/report.md
 	@MAKE="$(MAKE_AGAIN)" CC="$(CC)" sh test/report/report.sh
 
 fuzz: ## fuzz each parser for a minute, with clang; FUZZ=NAME picks some
-	@$(MAKE) $(IN_PARALLEL) fuzz-runs BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) \
+	@$(MAKE) $(IN_PARALLEL) -s fuzz-runs BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) \
 		CFLAGS="-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
 
 header: ## refresh the copy of kernels/abm/ that abm.h carries
@@ -184,12 +186,13 @@ $(BUILD)/%$(EXE): $(BUILD)/obj/%.o $(PARTS) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(call say,link $@) $(CC) $(LINK) $(if $(filter $@,$(FUZZ_PROGRAMS)),-fsanitize=fuzzer)
 
-# Pages. A simulation is a demo that has a step. demos/web/ takes the place of the command line.
+# Pages. demos/web/ takes the place of the command line.
 
-SIMULATIONS := $(shell grep -l '\.step *=' demos/*.c) $(MODELS)
-PAGES := $(basename $(notdir $(SIMULATIONS)))
+PAGE_SOURCES := $(SIMULATIONS) $(MODELS)
+PAGES := $(basename $(notdir $(PAGE_SOURCES)))
 WASM := $(BUILD)/obj/wasm
 WASM_LIBRARY := $(filter-out %/command.o,$(call objects,demos/common/*.c demos/web/*.c,wasm/))
+WASM_COMPILE = -I. $(CPPFLAGS) $(WEB_CFLAGS) -MMD -MP -c $< -o $@
 # A higher -O for the link takes ten times as long, and gains little.
 WASM_LINK = -O1 -sMODULARIZE -sEXPORT_NAME=makeModel -sENVIRONMENT=worker,node \
 	-sEXPORTED_RUNTIME_METHODS=ccall,FS -sALLOW_MEMORY_GROWTH -sTOTAL_STACK=8MB \
@@ -199,18 +202,18 @@ WITH_NODE = NODE_PATH="$${NODE_PATH:+$$NODE_PATH:}/usr/share/nodejs"
 
 $(WASM)/%.o: %.c
 	@mkdir -p $(@D)
-	$(call say,emcc $<) $(EMCC) -I. $(CPPFLAGS) $(WEB_CFLAGS) -MMD -MP -c $< -o $@
+	$(call say,emcc $<) $(EMCC) $(WASM_COMPILE)
 
 # $(call page_rules,NAME,SOURCE)
 define page_rules
 $(WASM)/models/$(1).o: $(2)
 $(WASM)/models/$(1).js: $(call objects,$(if $(filter demos/%,$(2)),demos/$(1)/*.c),wasm/)
 endef
-$(foreach source,$(SIMULATIONS),$(eval $(call page_rules,$(basename $(notdir $(source))),$(source))))
+$(foreach source,$(PAGE_SOURCES),$(eval $(call page_rules,$(basename $(notdir $(source))),$(source))))
 
 $(PAGES:%=$(WASM)/models/%.o):
 	@mkdir -p $(@D)
-	$(call say,emcc $<) $(EMCC) -I. $(CPPFLAGS) $(WEB_CFLAGS) -MMD -MP -c $< -o $@
+	$(call say,emcc $<) $(EMCC) $(WASM_COMPILE)
 
 $(WASM)/models/%.js: $(WASM)/models/%.o $(WASM_LIBRARY)
 	$(call say,link $@) $(WITH_NODE) $(EMCC) $(WASM_LINK) $^ -o $@
@@ -236,9 +239,13 @@ fuzz-runs: $(FUZZ:%=$(BUILD)/test/fuzz/%.log)
 
 # To compile sooner, the tests' own rules get only this processor's widest vectors. The runtime, the
 # demos and same_bits have every width, and with `make test WIDTHS=` so has everything.
-WIDTHS ?= $(if $(RUNNER),,$(shell $(CC) -march=native -dM -E - </dev/null 2>/dev/null | \
-	awk '/__AVX2__|__AVX512VL__/ { n++ } END { if (n) print "-DABM_ONLY_VECTOR=" n }'))
+WIDTHS ?= $(if $(RUNNER),,$(addprefix -DABM_ONLY_VECTOR=,$(filter-out 0,$(WIDEST))))
 $(filter-out %/same_bits.o,$(call objects,test/*.c)): TEST_CFLAGS += $(WIDTHS)
+
+# 1 for AVX2, 2 for AVX-512, or else 0. The compiler is asked once, when a test first needs it.
+WIDEST = $(if $(KNOWN_WIDEST),,$(eval KNOWN_WIDEST := $(ASK_WIDEST)))$(KNOWN_WIDEST)
+ASK_WIDEST = $(shell $(CC) -march=native -dM -E - </dev/null 2>/dev/null | \
+	awk '/__AVX2__|__AVX512VL__/ { n++ } END { print n + 0 }')
 
 # A test that ends without its tally has crashed, and counts as one failure.
 LOG = >$@ 2>&1 </dev/null && grep -q '^tally ' $@ || grep -q '^tally [0-9]* [1-9]' $@ || \
