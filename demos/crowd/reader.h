@@ -7,6 +7,8 @@ enum { LONGEST_TIME = 86400 }; /* s */
 #define SLOWEST 0.1            /* m/s */
 #define FASTEST 5.0
 
+#define LEAST_STOREY 1.5 /* m: heights in a plan that differ less are one floor */
+
 typedef struct {
     words in;
     loader *l;
@@ -36,12 +38,14 @@ distribution read_distribution(reader *r, const char *what, double least, double
  * `delay`, a wait comes first. */
 int read_actions(reader *r, const distribution *delay);
 
-/* ---- building.c ---- */
+/* ---- decks.c ---- */
 
 void read_plan(reader *r);
 void read_floor(reader *r, deck_kind kind);
 void read_flight(reader *r, deck_kind kind);
 int read_deck_name(reader *r);
+
+/* ---- settle.c ---- */
 
 /* Once all is read: finds the origin, joins the decks, and puts each area and line on one. */
 void settle_building(reader *r);

@@ -1,4 +1,4 @@
-/* The statements of a scene, but for those of the building. */
+/* The statements of a scene, but for those in decks.c. */
 #include "demos/crowd/reader.h"
 #include "demos/crowd/wkt.h"
 
