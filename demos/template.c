@@ -8,7 +8,8 @@
  *
  * After `make install`, `pkg-config --cflags --libs abm-demo` gives all that follows mine.c.
  * `make web MODELS=path/to/mine.c` builds it as a page with sliders.
- * For OpenCL, set ABM_KERNEL_PATH to $ABM/kernels. demos/common/demo.h explains the callbacks.
+ * OpenCL reads your .cl file at run time, so keep it beside the program, or name its folder in
+ * ABM_KERNEL_PATH. demos/common/demo.h explains the callbacks.
  */
 #include "demos/common/demo.h"
 #include "kernels/template.cl"

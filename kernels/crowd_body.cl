@@ -26,7 +26,7 @@ enum { DRAW_SPEED, DRAW_WAIT, DRAW_PATIENCE, DRAW_SHUFFLE_X, DRAW_SHUFFLE_Y };
     F(float, clear)      /* m that the next stride may have */ \
     F(int, region) F(int, beyond)    /* where I am, and what my next portal leads to */ \
     ABM_ARRAY(F, float, opening, 4)  /* that portal's left x and y, and its right */ \
-    ABM_ARRAY(F, float, memory, 4)   /* of other people: see below */ \
+    ABM_ARRAY(F, float, memory, 4)   /* of other people: see above */ \
     ABM_ARRAY(F, float, corner, 3)   /* the one that I am rounding: see crowd_aim.cl */ \
     ABM_ARRAY(F, float, mark, 2) F(float, stuck) /* a point, and the s spent within a metre of it */ \
     F(int, leg)     /* of my route, or NONE */ \

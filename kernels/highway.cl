@@ -27,7 +27,7 @@ enum { SIGHT = 300, WARNING = 300 * METRE }; /* m; and how early the end of a la
     F(int, turn)           /* LEFT, RIGHT or 0 */
 ABM_TYPE(car, CAR)
 
-/* The start of a lane. A vehicle that is born here inherits the first line. */
+/* The start of a lane. A vehicle that is born here inherits the fields x to truck. */
 #define GATE(F) \
     F(float, x) F(abm_i64, front) F(float, v) F(int, lane) F(int, truck) \
     F(float, due)          /* how much of the next vehicle is due */ \
@@ -35,7 +35,7 @@ ABM_TYPE(car, CAR)
 ABM_TYPE(gate, GATE)
 // clang-format on
 
-/* `flow` and `speed` are of the last full minute, and the two before them of this one so far. */
+/* `passed` and `speeds` are sums over this minute so far. `flow` and `speed` are of the last. */
 #define DETECTOR(F) F(int, total) F(int, passed) F(float, speeds) F(float, flow) F(float, speed)
 ABM_TYPE(detector, DETECTOR)
 

@@ -26,7 +26,6 @@ static int is_text(const flag *f) {
     return f->type == FLAG_IS_TEXT || f->type == FLAG_IS_FILE || f->type == FLAG_IS_CHOICE;
 }
 
-/* An array's elements go as integers of their size, which is all that byte order needs. */
 static size_t element_count(const flag *f) {
     if (f->type == FLAG_IS_ARRAY) return f->count;
     return f->type == FLAG_IS_SIZE ? 2 : 1;

@@ -423,7 +423,6 @@ static int is_decimal(csv *in, char mark, int whole) {
     return !whole && mark == in->decimal_mark;
 }
 
-/* The cell as C spells a number: a decimal point, no thousands marks, and an ASCII minus. */
 static int is_mark(char c) { return c == '.' || c == ','; }
 
 /* Drops the marks among the first `grouped` characters. Later, `decimal` becomes a point, and the

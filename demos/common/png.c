@@ -32,7 +32,7 @@ int picture_write_png(const canvas *c, FILE *out) {
     size_t height = (size_t)c->height;
     size_t size;
 
-    /* each starts with 0, for no filter */
+    /* Each row starts with a 0, which means no filter. */
     uint8_t *rows = calloc(height, width + 1);
     uint8_t *packed;
     for (size_t y = 0; rows && y < height; y++)

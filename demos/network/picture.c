@@ -40,7 +40,7 @@ static void read_state(network_picture *p, abm_table *people, abm_table *ties) {
     }
 }
 
-/* -- The layout, after Fruchterman and Reingold (1991) -- */
+/* ---- The layout, after Fruchterman and Reingold (1991) ---- */
 
 /* Pushes two people apart by `strength` times their offset. */
 static void part(network_picture *p, int a, int b, double strength) {
@@ -88,7 +88,7 @@ static void lay_out(network_picture *p, int64_t step) {
     p->step = step;
 }
 
-/* -- Drawing -- */
+/* ---- Drawing ---- */
 
 static void draw_network(demo *d, const network_picture *p, abm_table *people, canvas *c,
                          canvas_box box) {
