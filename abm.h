@@ -54,7 +54,8 @@ TYPES
      links    Rows that each join two agents.                     abm_make_links   ABM_ROW_RULE
 
    An agent's position is its fields x, y and z, as many as its world has axes: ints on places, and
-   floats in continuous space, which may lie over a grid. Agents need not have a position.
+   floats in continuous space, which may lie over a grid. Agents need not have a position. A place
+   holds any number of agents, unless abm_places_desc.capacity limits them.
 
    If every field of a grid is an abm_bits, it holds a bit a place, and a rule works on 64 places of
    a row at once with & | ^ ~. Offsets and edges work as ever, at any width, with a reach of 1. The
@@ -168,7 +169,7 @@ MOVES, BIRTHS AND DEATHS
             it starts on a random Moore neighbour, unless the birth rule moves it, and is not born
             if there is no room. abm_children(here) tells the parent how many were born.
 
-   Afterwards abm_born and abm_died give the host the ids of those who came and went.
+   Afterwards abm_find_born and abm_find_died give the host the ids of those who came and went.
 
    Ids count up from 0 across the simulation and are never reused. Agents are kept in id order.
 
@@ -317,8 +318,9 @@ RANKS AND DEVICES
      a grid is copied   An agent reads a grid by key or further away, or in an init or birth rule.
                         Every rank gets the fields that have changed. Agents stay cut.
      all is gathered    Reading or adding to agents by key, by group or further away; ABM_OUTPUT;
-                        claims on rows; abm_rank; abm_index with neighbours or at birth; additions
-                        with neighbours of my own kind; a place rule that adds, or uses grids' keys.
+                        claims on rows; abm_rank_by; abm_index with neighbours or at birth;
+                        additions with neighbours of my own kind; a place rule that adds, or that
+                        uses grids' keys.
      and stays so       Links, turns, events, abm_column of agents, and a grid too thin to cut.
 
    While all is gathered, every rank holds all the agents and their grids. A synchronous agent rule
@@ -349,7 +351,8 @@ RANKS AND DEVICES
 SWITCHES
 
    Defines: ABM_IMPLEMENTATION; ABM_STATIC for private linkage; ABM_MPI and ABM_MULTI_DEVICE, with
-   the implementation; ABM_KERNEL_DIR, a string, one more folder of .cl files; and ABM_CHECKED.
+   the implementation; ABM_KERNEL_DIR, a string, one more folder of .cl files; ABM_DEFINES, a
+   string for abm_desc.defines; ABM_ASSERTS, with which the runtime checks itself; and ABM_CHECKED.
 
    In checked mode a call fails, naming the rule, the agent or place and the step, at a read beyond
    the reach, a move out of the world, an unknown key, a write past an array field or to an unlisted
@@ -375,12 +378,15 @@ PITFALLS
      claim, or in turns abm_put.
    - Try a new model with -DABM_CHECKED. Without it, a read beyond the reach gives garbage.
    - A failed call prints nothing. Check abm_error at the end, or set abm_desc.on_error.
-   - abm_call.steps = 0 means once, and abm_manage_all is not called between steps.
+   - abm_call.steps = 0 means once, and abm_manage_all is not called between steps. For events it
+     means all up to `until`, which is 0 unless you set it.
+   - Without abm_call.radius, abm_near sees only those at my own position. `nearest` chooses among
+     those within the radius.
    - Write 0.5f. With 0.5 the sum is done in doubles: slowly, and not on every device.
    - Use abm_sin, abm_iabs and their kin. libm's differ between devices and stop vectorising.
    - abm_max and its kin round a double to a float. For doubles use abm_dmax and so on.
    - abm_uniform(here, 0) < p is true at least once in 2^24. For a rare event use abm_chance.
-   - A device does not see the compiler's -DRATE=5. Give it too, in abm_desc.defines.
+   - A device does not see the compiler's -DRATE=5. Put ABM_DEFINE(RATE) in abm_desc.defines.
    - rand(), globals, recursion and C's headers do not exist on a device. Use draws and params,
      and for a constant table `ABM_CONSTANT int dx[4] = {1, 0, -1, 0};`.
    - `long`, `char`, `bool` and `size_t` differ between targets. Use abm_i64, abm_u8 and so on.
@@ -6590,7 +6596,7 @@ typedef enum abm_status {
     ABM_DEVICE_FAILED, /* OpenCL or MPI reported an error; the state may be part-way */
     ABM_BAD_FILE,      /* a checkpoint cannot be read or does not fit */
     ABM_WRITE_FAILED,  /* a checkpoint cannot be written */
-    ABM_RULE_FAULT     /* checked mode caught a mistake */
+    ABM_RULE_FAULT     /* a rule made a mistake; checked mode catches more */
 } abm_status;
 
 /* -- Simulations -- */
@@ -6679,7 +6685,7 @@ ABM_API abm_status abm_reset(abm_sim *sim, abm_u64 seed);
 ABM_API abm_status abm_error(const abm_sim *sim);
 ABM_API const char *abm_message(const abm_sim *sim);
 
-/* Waits until the devices have done all that was asked. Only timing needs this. */
+/* Waits until the devices have done all that was asked. It fails if abm_add left out an amount. */
 ABM_API abm_status abm_finish(abm_sim *sim);
 
 /* Seconds on a steady clock. */
@@ -6737,8 +6743,8 @@ typedef enum abm_neighbourhood { ABM_MOORE, ABM_VON_NEUMANN } abm_neighbourhood;
 typedef struct abm_places_desc {
     const char *name; /* default: the type's */
     int size[3];      /* places along x, y and z; 0 for an axis that is not there */
-    abm_edge edge[3];
-    int reach; /* the farthest that a place rule looks along an axis. Default 1 */
+    abm_edge edge[3]; /* ABM_FIXED, the default; ABM_WRAP; or ABM_MIRROR */
+    int reach;        /* the farthest that a place rule looks along an axis. Default 1 */
     abm_neighbourhood neighbourhood; /* for abm_neighbours, out to the reach */
     const int *offsets;              /* or list them: dx, dy, dz for each, within the reach */
     int offset_count;
@@ -6833,6 +6839,8 @@ ABM_API int abm_contains(abm_table *table, abm_u64 key);
  *     and go, and abm_insert gives ABM_NOBODY for each.
  *   - Unless repeats are allowed, only the oldest link of a pair stays.
  *
+ * abm_insert refuses a link of the first sort, and then inserts none.
+ *
  * Tidying takes time in proportion to the table, once for any number of insertions in a row. */
 
 typedef struct abm_links_desc {
@@ -6842,8 +6850,8 @@ typedef struct abm_links_desc {
     int is_directed;    /* within one kind: a link from a to b is not one from b to a */
     int allows_repeats; /* a pair may have several links */
 
-    /* The most in one step of a rule, at 32 bytes each. By default there is room for 65,536, and
-     * for 2 an agent up to 2^20, or for 1 an agent if that is more. */
+    /* The most requests for these links in one step of a rule, at 32 bytes each. By default there
+     * is room for 65,536, and for 2 an agent up to 2^20, or for 1 an agent if that is more. */
     abm_i64 requests;
     abm_scheme scheme;
 } abm_links_desc;
@@ -6864,7 +6872,10 @@ typedef struct abm_call {
     int nearest;        /* if not 0, they see only so many of the nearest; of equals, the first */
     abm_table *with[4]; /* chooses among tables of one type */
     float reach;        /* a promise of how far the rule looks: see TURNS, and RANKS AND DEVICES */
-    double until;       /* events: the last time to run. If it is 0, `steps` alone may limit them */
+
+    /* For events: the last time to run. `steps`, unless it is 0, is the most events to run. With
+     * `steps` and an `until` of 0, the time has no limit. */
+    double until;
 } abm_call;
 
 /* Runs a rule on every member of a table. Each step is whole or refused. A later step can be
@@ -6894,8 +6905,8 @@ ABM_API abm_status abm_drop_requests(abm_sim *sim);
  * `most` of their ids go in `ids`, in rising order. To count only, pass NULL and 0. */
 
 /* Those whom the last abm_manage_all added, or took away. The host's own edits do not count. */
-ABM_API abm_i64 abm_born(abm_table *agents, abm_u64 *ids, abm_i64 most);
-ABM_API abm_i64 abm_died(abm_table *agents, abm_u64 *ids, abm_i64 most);
+ABM_API abm_i64 abm_find_born(abm_table *agents, abm_u64 *ids, abm_i64 most);
+ABM_API abm_i64 abm_find_died(abm_table *agents, abm_u64 *ids, abm_i64 most);
 
 /* Those within `radius` of a point, the rim included, as abm_near has it: a disc or ball in
  * continuous space, and a square or cube on places. Coordinates for axes that are not there are
@@ -6934,7 +6945,7 @@ ABM_API abm_status abm_compare(abm_sim *a, abm_sim *b, abm_difference *differenc
 /* Numbers rows or agents from 0 in rising order of the field `by`, and writes each one's number in
  * its integer field `to`, which must be able to hold them all. Ties go by key, and NaNs come last.
  * So the 200 oldest are those whose rank by age is abm_count - 200 or more. Nobody moves. */
-ABM_API abm_status abm_rank(abm_table *table, const char *by, const char *to);
+ABM_API abm_status abm_rank_by(abm_table *table, const char *by, const char *to);
 
 /* -- Algorithms on rows. They take any length, and are stable: all methods give one order -- */
 
@@ -7055,15 +7066,15 @@ ABM_API void *abm_native_buffer(const abm_buffer *buffer);
 /* -- The profile -- */
 
 /* A rule, or a phase of the runtime such as "sorts". Its time leaves out any other within it. */
-typedef struct abm_cost {
+typedef struct abm_timing {
     const char *name; /* lives as long as the simulation */
     abm_i64 calls;
     double seconds;
-} abm_cost;
+} abm_timing;
 
-/* Fills in up to `most` costs since the simulation opened, the greatest first, and gives how many
+/* Fills in up to `most` timings since the simulation opened, the greatest first, and gives how many
  * there are. There are none without abm_desc.profile. */
-ABM_API int abm_profile(abm_sim *sim, abm_cost *costs, int most);
+ABM_API int abm_profile(abm_sim *sim, abm_timing *timings, int most);
 
 /* The same as a table to print, with each one's share. It lasts until the next such call. */
 ABM_API const char *abm_profile_text(abm_sim *sim);
@@ -7073,7 +7084,7 @@ ABM_API const char *abm_profile_text(abm_sim *sim);
 /* Something of yours to keep with the state: parameters, a step count, or text as ABM_U8. */
 typedef struct abm_value {
     const char *name;
-    abm_scalar scalar;
+    abm_scalar scalar; /* ABM_I8 to ABM_I64, ABM_U8 to ABM_U64, ABM_F32 or ABM_F64 */
     abm_i64 count;
     void *data;
 } abm_value;
@@ -13873,7 +13884,7 @@ enum { ABM__PROFILE_LINE = 2 * ABM__NAME };
 
 /* Its size is fixed, so that marking a phase cannot fail. */
 struct abm__profile {
-    abm_cost costs[ABM__PHASES];
+    abm_timing costs[ABM__PHASES];
     char names[ABM__PHASES][ABM__NAME];
     int count;
 
@@ -13914,7 +13925,7 @@ static void abm__charge_phase(abm_sim *sim) {
     double now = abm_seconds();
     double building = sim->counters.build_seconds - profile->build_seconds;
     if (building > 0) {
-        abm_cost *cost = &profile->costs[abm__phase_named(profile, "building kernels")];
+        abm_timing *cost = &profile->costs[abm__phase_named(profile, "building kernels")];
         cost->calls += (abm_i64)(sim->counters.builds - profile->builds);
         cost->seconds += building;
     }
@@ -13954,13 +13965,13 @@ static void abm__leave_phase(abm_sim *sim, int outer) {
     } while (0)
 
 static int abm__costlier_first(const void *a, const void *b) {
-    double first = ((const abm_cost *)a)->seconds;
-    double second = ((const abm_cost *)b)->seconds;
+    double first = ((const abm_timing *)a)->seconds;
+    double second = ((const abm_timing *)b)->seconds;
     return (first < second) - (first > second);
 }
 
-ABM_API int abm_profile(abm_sim *sim, abm_cost *costs, int most) {
-    abm_cost sorted[ABM__PHASES];
+ABM_API int abm_profile(abm_sim *sim, abm_timing *timings, int most) {
+    abm_timing sorted[ABM__PHASES];
     if (!sim || !sim->profile) return 0;
 
     abm__charge_phase(sim);
@@ -13968,12 +13979,12 @@ ABM_API int abm_profile(abm_sim *sim, abm_cost *costs, int most) {
     memcpy(sorted, sim->profile->costs, sizeof sorted);
     qsort(sorted, (size_t)count, sizeof sorted[0], abm__costlier_first);
 
-    for (int k = 0; costs && k < count && k < most; k++) costs[k] = sorted[k];
+    for (int k = 0; timings && k < count && k < most; k++) timings[k] = sorted[k];
     return count;
 }
 
 ABM_API const char *abm_profile_text(abm_sim *sim) {
-    abm_cost costs[ABM__PHASES];
+    abm_timing costs[ABM__PHASES];
     if (!sim || !sim->profile)
         return "there is no profile: set abm_desc.profile or ABM_PROFILE=1\n";
 
@@ -20729,17 +20740,17 @@ ABM__CHORE(STATUS, abm_manage_all, sim, abm_manage_all__args)
 
 ABM__CHORE(STATUS, abm_drop_requests, sim, ABM__NO_ARGS)
 
-#define abm_born__args(SAME, OWN) \
+#define abm_find_born__args(SAME, OWN) \
     \
     OWN(abm_u64 *, ids, abm__spare_ids(hand, args->ids, args->most)) \
     SAME(abm_i64, most)
-ABM__CHORE(COUNT, abm_born, table, abm_born__args)
+ABM__CHORE(COUNT, abm_find_born, table, abm_find_born__args)
 
-#define abm_died__args(SAME, OWN) \
+#define abm_find_died__args(SAME, OWN) \
     \
     OWN(abm_u64 *, ids, abm__spare_ids(hand, args->ids, args->most)) \
     SAME(abm_i64, most)
-ABM__CHORE(COUNT, abm_died, table, abm_died__args)
+ABM__CHORE(COUNT, abm_find_died, table, abm_find_died__args)
 
 #define abm_find_near__args(SAME, OWN) \
     SAME(float, x) SAME(float, y) SAME(float, z) SAME(float, radius) \
@@ -20759,9 +20770,9 @@ ABM__CHORE(STATUS, abm_histogram, table, abm_histogram__args)
 
 ABM__CHORE(HASH, abm_hash, sim, ABM__NO_ARGS)
 
-#define abm_rank__args(SAME, OWN) \
+#define abm_rank_by__args(SAME, OWN) \
     SAME(const char *, by) SAME(const char *, to)
-ABM__CHORE(STATUS, abm_rank, table, abm_rank__args)
+ABM__CHORE(STATUS, abm_rank_by, table, abm_rank_by__args)
 
 #define abm_sort__args(SAME, OWN) \
     SAME(const char *, field) SAME(abm_sort_method, method)
@@ -23611,7 +23622,7 @@ static abm_status abm__order_rows(abm_table *rows, int k, abm_sort_method method
 static abm_status abm__sort_rows(abm_table *rows, int k, abm_sort_method method, abm_i64 group) {
     abm_status status = ABM_OK;
     ABM__REQUIRE(rows->sim, !rows->links.tidy,
-                 "\"%s\" holds links, which stay in the order of their ends: see abm_rank",
+                 "\"%s\" holds links, which stay in the order of their ends: see abm_rank_by",
                  rows->name);
 
     ABM__ON_ANY_DEVICE(rows->sim, status, abm__order_rows(rows, k, method, group));
@@ -23647,7 +23658,7 @@ static abm_status abm__check_ranks(const abm_table *table, int k) {
 
     for (int axis = 0; table->agents.grid && axis < table->slabs->shape.dims; axis++)
         is_fixed |= k == table->agents.position[axis];
-    ABM__REQUIRE(table->sim, !is_fixed, "abm_rank cannot write an id or a position");
+    ABM__REQUIRE(table->sim, !is_fixed, "abm_rank_by cannot write an id or a position");
 
     ABM__REQUIRE(table->sim, !table->count || abm__bit_length((abm_u64)table->count - 1) <= bits,
                  "%s.%s is too narrow to hold the ranks of %lld %ss", table->name, column->name,
@@ -23655,12 +23666,12 @@ static abm_status abm__check_ranks(const abm_table *table, int k) {
     return ABM_OK;
 }
 
-ABM_API abm_status abm_rank(abm_table *table, const char *by, const char *to) {
-    ABM__WITH_CREW(abm__sim_of(table), abm_rank, table, by, to);
+ABM_API abm_status abm_rank_by(abm_table *table, const char *by, const char *to) {
+    ABM__WITH_CREW(abm__sim_of(table), abm_rank_by, table, by, to);
     int source = 0, result = 0;
     ABM__TRY(abm__ready(table));
     ABM__REQUIRE(table->sim, table->role != ABM__PLACE,
-                 "abm_rank is for rows and agents, and \"%s\" holds places", table->name);
+                 "abm_rank_by is for rows and agents, and \"%s\" holds places", table->name);
     ABM__TRY(abm__find_number(table, by, 0, &source));
     ABM__TRY(abm__find_number(table, to, 1, &result));
     if (abm__is_agents(table)) ABM__TRY(abm__gather_all(table->sim, 0));
@@ -28417,8 +28428,8 @@ static abm_i64 abm__answer(abm_buffer *found, abm_i64 first, abm_i64 count, abm_
     return count;
 }
 
-ABM_API abm_i64 abm_born(abm_table *agents, abm_u64 *ids, abm_i64 most) {
-    ABM__WITH_CREW(abm__sim_of(agents), abm_born, agents, ids, most);
+ABM_API abm_i64 abm_find_born(abm_table *agents, abm_u64 *ids, abm_i64 most) {
+    ABM__WITH_CREW(abm__sim_of(agents), abm_find_born, agents, ids, most);
     if (abm__check_question(agents, ids, most)) return -1;
 
     const abm__turnover *turnover = &agents->agents.turnover;
@@ -28428,8 +28439,8 @@ ABM_API abm_i64 abm_born(abm_table *agents, abm_u64 *ids, abm_i64 most) {
     return abm__answer(turnover->ids, turnover->deaths, turnover->births, ids, most);
 }
 
-ABM_API abm_i64 abm_died(abm_table *agents, abm_u64 *ids, abm_i64 most) {
-    ABM__WITH_CREW(abm__sim_of(agents), abm_died, agents, ids, most);
+ABM_API abm_i64 abm_find_died(abm_table *agents, abm_u64 *ids, abm_i64 most) {
+    ABM__WITH_CREW(abm__sim_of(agents), abm_find_died, agents, ids, most);
     if (abm__check_question(agents, ids, most)) return -1;
 
     const abm__turnover *turnover = &agents->agents.turnover;

@@ -74,7 +74,7 @@ static void check_resident(const scene *s, int me) {
 }
 
 static int has_phase(abm_sim *sim, const char *name) {
-    abm_cost costs[32];
+    abm_timing costs[32];
     const int count = abm_imin(abm_profile(sim, costs, 32), 32);
 
     for (int n = 0; n < count; n++)

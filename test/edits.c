@@ -129,7 +129,7 @@ static void every_id_is_found_among_gaps(void) {
 }
 
 static abm_i64 sweeps_so_far(abm_sim *sim) {
-    abm_cost costs[16];
+    abm_timing costs[16];
     for (int n = abm_imin(abm_profile(sim, costs, 16), 16); n--;)
         if (!strcmp(costs[n].name, "sweeps")) return costs[n].calls;
     return 0;
@@ -223,10 +223,10 @@ static void bad_questions_are_refused(void) {
     CHECK_REFUSED(sim, abm_find_near(air, NAN, 0, 0, 1, NULL, 0), -1, "finite x");
     CHECK_REFUSED(sim, abm_find_near(air, 0, 0, 0, NAN, NULL, 0), -1, "radius");
     CHECK_REFUSED(sim, abm_find_near(ghosts, 0, 0, 0, 1, NULL, 0), -1, "no positions");
-    CHECK_REFUSED(sim, abm_born(air, NULL, 1), -1, "needs an array");
-    CHECK_REFUSED(sim, abm_died(rows, NULL, 0), -1, "holds rows");
-    CHECK_EQUAL(abm_died(NULL, NULL, 0), -1);
-    CHECK_EQUAL(abm_born(air, found, MOST), 0);
+    CHECK_REFUSED(sim, abm_find_born(air, NULL, 1), -1, "needs an array");
+    CHECK_REFUSED(sim, abm_find_died(rows, NULL, 0), -1, "holds rows");
+    CHECK_EQUAL(abm_find_died(NULL, NULL, 0), -1);
+    CHECK_EQUAL(abm_find_born(air, found, MOST), 0);
     abm_close(sim);
 }
 

@@ -4,8 +4,8 @@
 
 enum { MOST = 64 };
 
-static abm_cost cost_of(abm_sim *sim, const char *name) {
-    abm_cost costs[MOST], none = {0};
+static abm_timing cost_of(abm_sim *sim, const char *name) {
+    abm_timing costs[MOST], none = {0};
     int count = abm_profile(sim, costs, MOST);
     for (int k = 0; k < count; k++)
         if (strcmp(costs[k].name, name) == 0) return costs[k];
@@ -31,7 +31,7 @@ static void phases_are_counted_and_sorted(void) {
     CHECK_EQUAL(cost_of(sim, "saving").calls, 2);
     CHECK_EQUAL(cost_of(sim, "building kernels").seconds > 0, test_on_opencl());
 
-    abm_cost costs[MOST];
+    abm_timing costs[MOST];
     int count = abm_profile(sim, costs, MOST);
     double total = 0;
     for (int k = 0; k < count; k++) {

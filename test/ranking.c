@@ -1,4 +1,4 @@
-/* abm_rank, against counting who comes first. */
+/* abm_rank_by, against counting who comes first. */
 #include "test/sim.h"
 #include "ranking.cl"
 
@@ -28,7 +28,7 @@ static void check_ranks(abm_table *table, const char *by,
                         int (*is_before)(const person *, const person *)) {
     const int count = (int)abm_count(table);
 
-    abm_rank(table, by, "rank");
+    abm_rank_by(table, by, "rank");
     abm_read(table, NULL, 0, count, people);
     for (int i = 0; i < count; i++) {
         int before = 0;
@@ -94,13 +94,13 @@ static void a_field_can_be_replaced_by_its_ranks_if_they_fit(void) {
 
     for (int i = 0; i < 128; i++) small[i] = (abm_i8)(-1 - i);
     abm_write(agents, "small", 0, 128, small);
-    CHECK_EQUAL(abm_rank(agents, "small", "small"), ABM_OK);
+    CHECK_EQUAL(abm_rank_by(agents, "small", "small"), ABM_OK);
     abm_read(agents, "small", 0, 128, small);
     for (int i = 0; i < 128; i++) CHECK_EQUAL(small[i], 127 - i);
 
     abm_insert(agents, people, 1, NULL);
-    CHECK_REFUSED(sim, abm_rank(agents, "id", "small"), ABM_INVALID, "too narrow");
-    CHECK_EQUAL(abm_rank(agents, "id", "age"), ABM_OK);
+    CHECK_REFUSED(sim, abm_rank_by(agents, "id", "small"), ABM_INVALID, "too narrow");
+    CHECK_EQUAL(abm_rank_by(agents, "id", "age"), ABM_OK);
     abm_close(sim);
 }
 
@@ -110,12 +110,12 @@ static void mistakes_are_refused(void) {
     abm_table *grid = abm_make_places(sim, &plot_type, &(abm_places_desc){.size = {4}});
     const abm_u64 hash = abm_hash(sim);
 
-    CHECK_REFUSED(sim, abm_rank(agents, "age", "y"), ABM_INVALID, "an id or a position");
-    CHECK_REFUSED(sim, abm_rank(agents, "age", "wealth"), ABM_INVALID, "single integer");
-    CHECK_REFUSED(sim, abm_rank(agents, "age", "id"), ABM_INVALID, "an id or a position");
-    CHECK_REFUSED(sim, abm_rank(agents, "aeg", "rank"), ABM_INVALID, "no field \"aeg\"");
-    CHECK_REFUSED(sim, abm_rank(grid, "height", "height"), ABM_INVALID, "holds places");
-    CHECK_EQUAL(abm_rank(NULL, "age", "rank"), ABM_INVALID);
+    CHECK_REFUSED(sim, abm_rank_by(agents, "age", "y"), ABM_INVALID, "an id or a position");
+    CHECK_REFUSED(sim, abm_rank_by(agents, "age", "wealth"), ABM_INVALID, "single integer");
+    CHECK_REFUSED(sim, abm_rank_by(agents, "age", "id"), ABM_INVALID, "an id or a position");
+    CHECK_REFUSED(sim, abm_rank_by(agents, "aeg", "rank"), ABM_INVALID, "no field \"aeg\"");
+    CHECK_REFUSED(sim, abm_rank_by(grid, "height", "height"), ABM_INVALID, "holds places");
+    CHECK_EQUAL(abm_rank_by(NULL, "age", "rank"), ABM_INVALID);
     CHECK_HASH(abm_hash(sim), hash);
     abm_close(sim);
 }

@@ -127,20 +127,20 @@ static void compare_worlds(const trial *t) {
     CHECK(!memcmp(worms, world.worms, (size_t)world.places * sizeof *worms));
 }
 
-/* abm_died and abm_born give just the difference between the old ids and the new. */
+/* abm_find_died and abm_find_born give just the difference between the old ids and the new. */
 static void compare_turnover(const trial *t, int kind, int old_count) {
     static abm_u64 found[MOST_MOLES];
     int count = read_kind(t, kind);
     int kept = 0, dead = 0;
 
-    abm_i64 deaths = abm_died(t->kinds[kind], found, MOST_MOLES);
+    abm_i64 deaths = abm_find_died(t->kinds[kind], found, MOST_MOLES);
     for (int i = 0; i < old_count; i++) {
         if (kept < count && ids[kept] == old_ids[kind][i]) kept++;
         else CHECK(found[dead++] == old_ids[kind][i]);
     }
     CHECK_EQUAL(deaths, dead);
 
-    CHECK_EQUAL(abm_born(t->kinds[kind], found, MOST_MOLES), count - kept);
+    CHECK_EQUAL(abm_find_born(t->kinds[kind], found, MOST_MOLES), count - kept);
     CHECK(!memcmp(found, ids + kept, (size_t)(count - kept) * sizeof *ids));
 }
 

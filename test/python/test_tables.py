@@ -65,7 +65,7 @@ def test_rows_with_inputs_outputs_and_algorithms(orchard: Orchard) -> None:
     results = jars.call("pour", inputs={"wind": {"dx": [0] * 4, "dy": [5, 0, -3, 1]}})
     assert results["spilt"].tolist() == [2.5, 0, -1.5, 0.5]
 
-    jars.rank("weight", "total")
+    jars.rank_by("weight", "total")
     assert jars["total"].tolist() == [3, 1, 0, 2]
     jars.compact("weight")
     jars.sort("weight")
@@ -97,8 +97,8 @@ def test_births_and_deaths(orchard: Orchard) -> None:
     bees.call("forage", params=MILD | {"mood": 3})
     births, deaths = orchard.sim.manage_all()
 
-    assert deaths == 100 and bees.died().tolist() == list(range(0, 200, 2))
-    assert births > 0 and bees.born().tolist() == bees["id"][bees["mood"] == 3].tolist()
+    assert deaths == 100 and bees.find_died().tolist() == list(range(0, 200, 2))
+    assert births > 0 and bees.find_born().tolist() == bees["id"][bees["mood"] == 3].tolist()
 
 
 def test_edits(orchard: Orchard) -> None:
@@ -110,7 +110,7 @@ def test_edits(orchard: Orchard) -> None:
 
     bees.set(201, x=4, mood=0.25)
     assert bees.get(201) == {"x": 4, "y": 19, "nectar": 8, "mood": 0.25, "tag": 0}
-    assert 201 in bees.near((4, 18), 1) and 200 not in bees.near((4, 18), 1)
+    assert 201 in bees.find_near((4, 18), 1) and 200 not in bees.find_near((4, 18), 1)
     assert (5 in bees, 900 in bees, len(bees), len(orchard.dances)) == (False, True, 5, 0)
 
 

@@ -38,8 +38,8 @@ static void manage(story *s) {
     abm_manage_all(s->sim, &changes);
     record(s, &changes, sizeof changes);
     record_number(s, (abm_i64)abm_hash(s->sim));
-    record_ids(s, ids, abm_born(s->kinds[0], ids, 5), 5);
-    record_ids(s, ids, abm_died(s->kinds[0], ids, 5), 5);
+    record_ids(s, ids, abm_find_born(s->kinds[0], ids, 5), 5);
+    record_ids(s, ids, abm_find_died(s->kinds[0], ids, 5), 5);
 }
 
 static void make_ground(story *s, int height, int capacity) {
@@ -210,7 +210,7 @@ static void anyone(story *s) {
         step_moles(s);
         abm_call_all(s->ground, &drift, NULL);
         step_moles(s);
-        abm_rank(s->kinds[1], "drink", "food");
+        abm_rank_by(s->kinds[1], "drink", "food");
     }
     manage(s);
 }
@@ -281,7 +281,7 @@ static story play(abm_sim *sim, void (*tell)(story *), int variant) {
 }
 
 static abm_i64 gatherings(abm_sim *sim) {
-    abm_cost costs[64];
+    abm_timing costs[64];
     for (int n = abm_imin(abm_profile(sim, costs, 64), 64); n--;)
         if (!strcmp(costs[n].name, "gathering")) return costs[n].calls;
     return 0;

@@ -61,7 +61,7 @@ Call = struct("abm_call", params=text, steps=i64, radius=c_float, nearest=c_int,
 Changes = struct("abm_changes", births=i64, deaths=i64)
 Summary = struct("abm_summary", count=i64, nonzero=i64, sum=c_double, min=c_double, max=c_double,
                  isum=i64, imin=i64, imax=i64)
-Cost = struct("abm_cost", name=text, calls=i64, seconds=c_double)
+Cost = struct("abm_timing", name=text, calls=i64, seconds=c_double)
 Value = struct("abm_value", name=text, scalar=c_int, count=i64, data=pointer)
 # fmt: on
 
@@ -94,13 +94,13 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "steps_taken": (u64, pointer, pointer),
     "manage_all": (status, pointer, pointer),
     "drop_requests": (status, pointer),
-    "born": (i64, pointer, pointer, i64),
-    "died": (i64, pointer, pointer, i64),
+    "find_born": (i64, pointer, pointer, i64),
+    "find_died": (i64, pointer, pointer, i64),
     "find_near": (i64, pointer, c_float, c_float, c_float, c_float, pointer, i64),
     "reduce": (status, pointer, text, pointer),
     "histogram": (status, pointer, text, c_double, c_double, c_int, pointer),
     "hash": (u64, pointer),
-    "rank": (status, pointer, text, text),
+    "rank_by": (status, pointer, text, text),
     "sort": (status, pointer, text, c_int),
     "scan": (status, pointer, text, text),
     "compact": (status, pointer, text),

@@ -212,8 +212,8 @@ class Table:
         self._do(self._c.histogram, text(field, "field"), *limits, len(counts), counts.ctypes.data)
         return counts
 
-    def rank(self, by: str, to: str) -> None:
-        self._do(self._c.rank, text(by, "by"), text(to, "to"))
+    def rank_by(self, by: str, to: str) -> None:
+        self._do(self._c.rank_by, text(by, "by"), text(to, "to"))
 
     def sort(self, field: str) -> None:
         self._do(self._c.sort, text(field, "field"), 0)
@@ -313,15 +313,15 @@ class Agents(Table):
                 raise self.sim._failure()
         return ids
 
-    def born(self) -> Array:
+    def find_born(self) -> Array:
         """The ids of those whom the last manage_all added."""
-        return self._find(self._c.born)
+        return self._find(self._c.find_born)
 
-    def died(self) -> Array:
+    def find_died(self) -> Array:
         """The ids of those whom the last manage_all took away."""
-        return self._find(self._c.died)
+        return self._find(self._c.find_died)
 
-    def near(self, point: Sequence[float], radius: float) -> Array:
+    def find_near(self, point: Sequence[float], radius: float) -> Array:
         x, y, z, *_ = *(real(value, "point") for value in axes(point, "point")), 0, 0, 0
         return self._find(self._c.find_near, x, y, z, real(radius, "radius"))
 
