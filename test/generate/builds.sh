@@ -54,7 +54,8 @@ build_player() {
 
 # build_model BUILD SEED
 build_model() {
-    local program=${folders[$1]}/model$2
+    local program=${folders[$1]}/model$2 judges=${folders[judge]}/model$2
+    [ "$1 $judge" != 'O0 abm.h' ] || [ ! -x "$judges" ] || cp "$judges" "$program" # the same build
     [ -x "$program" ] ||
         compile "$1" -w "$models/model$2.c" "${folders[$1]}"/*.o -o "$program" -lm -pthread -ldl
 }
