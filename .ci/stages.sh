@@ -55,6 +55,7 @@ stage_slow() {
 }
 
 stage_slowest() {
+    command -v ocloc || apt-get install -qy --no-install-recommends intel-opencl-icd
     from_pypi venv -r .ci/requirements.txt
     with_gcc slow SLOW="$SLOWEST"
 }

@@ -128,6 +128,9 @@ ABM__FN abm_u32 abm__key_without_branches(const abm__habitat *habitat, int x, in
     return (abm_u32)x + (abm_u32)habitat->size[0] * row;
 }
 
+#ifndef ABM_ON_DEVICE
+/* -- Maps and charts, which only the CPU path has -- */
+
 // clang-format off
 #define abm__mending(F) \
     F(VALUE, abm__habitat, habitat) \
@@ -240,3 +243,4 @@ ABM__PASS(abm__mark_homes, abm__mending, 6) {
         bits |= abm__single_bits[n] & (0u - (slots[n] != p->nowhere));
     p->bits[i] = bits;
 }
+#endif

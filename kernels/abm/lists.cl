@@ -167,10 +167,12 @@ ABM__FN abm_list abm__stencil_list(abm_view view, int kind) {
 
 ABM__FN abm_list abm_near(abm_view agents) {
     agents.self->asks->habits[ABM__SEARCHES] = 1;
+#ifndef ABM_ON_DEVICE /* where the choice of two sources would put one on the stack */
     if (agents.kind == ABM__NEAR && agents.is_canvassed) {
         agents.source = agents.self->own;
         return abm__stencil_list(agents, ABM__NEXT_DOOR);
     }
+#endif
     return abm__list(agents, abm__comes_from(agents, ABM__NEAR) ? ABM__NEARBY : ABM__RANKS, 0, 0);
 }
 

@@ -9,8 +9,8 @@ LIBCLC=/usr/lib/clc/nvptx64--nvidiacl.bc
 sources=${SOURCES:-$tmp/sources}
 
 # Rules that index a private array by a variable, and so may have a stack frame.
-# They are the crowd's, the lattice gas's start, the culture's start and the search for the k nearest.
-WITH_PRIVATE_ARRAYS='look set_scene settle abm__find_limits'
+# They are the crowd's, the lattice gas's start, the culture's two and the search for the k nearest.
+WITH_PRIVATE_ARRAYS='look set_scene settle borrow abm__find_limits'
 
 the_runtime_dumps_its_sources() {
     need_card || return
