@@ -5,7 +5,7 @@
 #   REPORT_DEVICES   such as "cpu opencl:1"; by default all
 #   REPORT_TESTS, REPORT_HASHES, REPORT_MODELS   other lists of what to run
 mkdir -p "${BUILD:-build}" || exit
-goals=${BUILD:-build}
+goals=${BUILD:-build} # as it was given, since test.sh makes it absolute
 . test/test.sh
 
 now() { date +%s; }
@@ -63,7 +63,7 @@ build() {
     set -- all "$goals/test/report/stream$EXE"
     for name in $tests; do set -- "$@" "$goals/test/$name$EXE"; done
     MAKEFLAGS=$(printf '%s\n' "$MAKEFLAGS" | sed 's/ -j[0-9]*//; s/ --jobserver-[^ ]*//')
-    within 240 "${MAKE:-make}" -k -s -j "$cores" "$@" || fault "the programs" "$why"
+    within 240 "${MAKE:-make}" -k -s -j "$cores" BUILD="$goals" "$@" || fault "the programs" "$why"
 }
 
 check_hashes() {
