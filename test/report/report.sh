@@ -11,7 +11,8 @@ goals=${BUILD:-build} # as it was given, since test.sh makes it absolute
 now() { date +%s; }
 began=$(now)
 end=$((began + ${REPORT_SECONDS:-460}))
-tests=${REPORT_TESTS-$(grep -l 'RUN_ON_\(BOTH\|OPENCL\)' test/*.c | sed 's|test/||; s|\.c$||')}
+on_opencl=$(grep -l 'RUN_ON_\(BOTH\|OPENCL\)' test/*.c | grep -v faults) # it needs the stand-in card
+tests=${REPORT_TESTS-$(echo "$on_opencl" | sed 's|test/||; s|\.c$||')}
 page=$BUILD/report.md
 faults=0 jobs_run=0
 

@@ -40,6 +40,17 @@ it_goes_on_after_a_fault_and_stops_in_time() {
     says '^\| small \| not run: out of time'
 }
 
+# As `make report` has it, BUILD is relative and in the environment.
+make_knows_every_program_that_it_is_asked_for() {
+    printf '#!/bin/sh\nexec make -n "$@"\n' >"$tmp/make" && chmod +x "$tmp/make"
+    BUILD=$(realpath --relative-to=. "$tmp")/empty MAKE="$tmp/make" REPORT_DEVICES=' ' \
+        sh test/report/report.sh >"$tmp/printed" 2>&1
+
+    grep -q '^## Result' "$tmp/printed" || fail "$(cat "$tmp/printed")"
+    if grep -A 4 'the programs' "$tmp/printed"; then fail "make was asked for what it cannot build"; fi
+}
+
+run make_knows_every_program_that_it_is_asked_for
 run the_page_has_each_devices_hashes_rates_and_tests
 run it_goes_on_after_a_fault_and_stops_in_time
 summary
