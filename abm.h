@@ -1124,9 +1124,18 @@ ABM__FN float abm__scaled_exp(float r, float shifted) {
     return e * abm__bits_float(first << 23) * abm__bits_float((exponents - first) << 23);
 }
 
+/* abm_max(x, least) for a negative `least`, by their bits. With a choice between floats, gcc gives
+ * `least` to the lanes that a rule's `if` leaves out, and Intel's processors are slow to underflow.
+ * The offset takes the negative NaNs round to the smallest numbers, so that they stay. */
+ABM__FN float abm__at_least(float x, float least) {
+    const abm_u32 offset = 0x007fffffu;
+    return abm__bits_float(abm__umin(abm__float_bits(x) + offset, abm__float_bits(least) + offset) -
+                           offset);
+}
+
 /* ln 2 is 0.693359375 - 2.12194440e-4. The first part is so short that k times it is exact. */
 ABM__FN float abm_exp(float x) {
-    x = abm_clamp(x, -105, 89);
+    x = abm_min(abm__at_least(x, -105), 89);
     float shifted = x * 1.44269504f + ABM__ROUNDER;
     float k = abm__rounded(shifted);
 
@@ -9233,32 +9242,35 @@ static const abm_source abm__vocabulary_files[] = {
      "t_bits(shifted) - ABM__ROUNDER_BITS + 2 * 127;\nabm_u32 first = exponents >> 1;\n\nfloat tai"
      "l = 8.33333333e-3f + r * (1.38888889e-3f + r * 1.98412698e-4f);\nfloat e = 1 + (r + r * r * "
      "(0.5f + r * (0.166666667f + r * (4.16666667e-2f + r * tail))));\n\nreturn e * abm__bits_floa"
-     "t(first << 23) * abm__bits_float((exponents - first) << 23);\n}\n\n\nABM__FN float abm_exp(f"
-     "loat x) {\nx = abm_clamp(x, -105, 89);\nfloat shifted = x * 1.44269504f + ABM__ROUNDER;\nflo"
-     "at k = abm__rounded(shifted);\n\nreturn abm__scaled_exp(x - k * 0.693359375f + k * 2.1219444"
-     "0e-4f, shifted);\n}\n\n\ntypedef struct abm__logarithm {\nfloat power, rest;\n} abm__logarit"
-     "hm;\n\nABM__FN abm__logarithm abm__split_log(float x) {\nconst abm_u32 root_half = 0x3f3504f"
-     "3u;\nint is_denormal = x < 1.17549435e-38f;\nabm_u32 bits = abm__float_bits(x * (is_denormal"
-     " ? ABM__TWO_TO_23 : 1.0f));\nbits += abm__float_bits(1.0f) - root_half;\n\nfloat f = abm__bi"
-     "ts_float((bits & 0x007fffffu) + root_half) - 1;\nfloat s = f / (2 + f);\nfloat q = s * s;\nf"
-     "loat h = 0.5f * f * f;\nfloat series = q * (0.666666667f + q * (0.4f + q * (0.285714286f + q"
-     " * 0.222222222f)));\n\nabm__logarithm parts;\nparts.power = (float)((int)(bits >> 23) - (is_"
-     "denormal ? 127 + 23 : 127));\nparts.rest = f - (h - s * (h + series));\nreturn parts;\n}\n\n"
-     "ABM__FN float abm_log(float x) {\nabm__logarithm parts = abm__split_log(x);\nfloat y = parts"
-     ".rest - parts.power * 2.12194440e-4f + parts.power * 0.693359375f;\nfloat not_positive = x ="
-     "= 0 ? -abm__infinity() : abm__nan();\n\ny = x > 0 ? y : not_positive;\nreturn x == abm__infi"
-     "nity() ? x : y;\n}\n\n\nABM__FN float abm__power(float size, float y) {\nabm__logarithm part"
-     "s = abm__split_log(size);\nfloat finite = abm_clamp(y, -1e30f, 1e30f);\nfloat high = abm__bi"
-     "ts_float(abm__float_bits(finite) & 0xfffff000u);\n\nfloat rest = finite * (parts.rest * 1.44"
-     "269504f);\nfloat total = finite * parts.power + rest;\nfloat shifted = abm_clamp(total, -200"
-     ", 200) + ABM__ROUNDER;\nfloat r = high * parts.power - abm__rounded(shifted) + (finite - hig"
-     "h) * parts.power + rest;\n\nreturn abm__scaled_exp(abm_abs(total) < 200 ? r * 0.693147181f :"
-     " 0.0f, shifted);\n}\n\nABM__FN float abm_pow(float x, float y) {\nfloat size = abm_abs(x);\n"
-     "int is_whole = abm_floor(y) == y;\nint is_odd = is_whole & (abm_floor(0.5f * y) != 0.5f * y)"
-     ";\n\nfloat z = abm__power(size, y);\nfloat extreme = (y > 0) == (size > 1) ? abm__infinity()"
-     " : 0;\nz = size == 0 || size == abm__infinity() ? extreme : z;\nz = abm__flip(z, is_odd ? ab"
-     "m__float_bits(x) : 0);\n\nz = (x < 0 && !is_whole && size != abm__infinity()) || x != x || y"
-     " != y ? abm__nan() : z;\nreturn y == 0 || x == 1 ? 1.0f : z;\n}\n"},
+     "t(first << 23) * abm__bits_float((exponents - first) << 23);\n}\n\n\n\n\nABM__FN float abm__"
+     "at_least(float x, float least) {\nconst abm_u32 offset = 0x007fffffu;\nreturn abm__bits_floa"
+     "t(abm__umin(abm__float_bits(x) + offset, abm__float_bits(least) + offset) -\noffset);\n}\n\n"
+     "\nABM__FN float abm_exp(float x) {\nx = abm_min(abm__at_least(x, -105), 89);\nfloat shifted "
+     "= x * 1.44269504f + ABM__ROUNDER;\nfloat k = abm__rounded(shifted);\n\nreturn abm__scaled_ex"
+     "p(x - k * 0.693359375f + k * 2.12194440e-4f, shifted);\n}\n\n\ntypedef struct abm__logarithm"
+     " {\nfloat power, rest;\n} abm__logarithm;\n\nABM__FN abm__logarithm abm__split_log(float x) "
+     "{\nconst abm_u32 root_half = 0x3f3504f3u;\nint is_denormal = x < 1.17549435e-38f;\nabm_u32 b"
+     "its = abm__float_bits(x * (is_denormal ? ABM__TWO_TO_23 : 1.0f));\nbits += abm__float_bits(1"
+     ".0f) - root_half;\n\nfloat f = abm__bits_float((bits & 0x007fffffu) + root_half) - 1;\nfloat"
+     " s = f / (2 + f);\nfloat q = s * s;\nfloat h = 0.5f * f * f;\nfloat series = q * (0.66666666"
+     "7f + q * (0.4f + q * (0.285714286f + q * 0.222222222f)));\n\nabm__logarithm parts;\nparts.po"
+     "wer = (float)((int)(bits >> 23) - (is_denormal ? 127 + 23 : 127));\nparts.rest = f - (h - s "
+     "* (h + series));\nreturn parts;\n}\n\nABM__FN float abm_log(float x) {\nabm__logarithm parts"
+     " = abm__split_log(x);\nfloat y = parts.rest - parts.power * 2.12194440e-4f + parts.power * 0"
+     ".693359375f;\nfloat not_positive = x == 0 ? -abm__infinity() : abm__nan();\n\ny = x > 0 ? y "
+     ": not_positive;\nreturn x == abm__infinity() ? x : y;\n}\n\n\nABM__FN float abm__power(float"
+     " size, float y) {\nabm__logarithm parts = abm__split_log(size);\nfloat finite = abm_clamp(y,"
+     " -1e30f, 1e30f);\nfloat high = abm__bits_float(abm__float_bits(finite) & 0xfffff000u);\n\nfl"
+     "oat rest = finite * (parts.rest * 1.44269504f);\nfloat total = finite * parts.power + rest;"
+     "\nfloat shifted = abm_clamp(total, -200, 200) + ABM__ROUNDER;\nfloat r = high * parts.power "
+     "- abm__rounded(shifted) + (finite - high) * parts.power + rest;\n\nreturn abm__scaled_exp(ab"
+     "m_abs(total) < 200 ? r * 0.693147181f : 0.0f, shifted);\n}\n\nABM__FN float abm_pow(float x,"
+     " float y) {\nfloat size = abm_abs(x);\nint is_whole = abm_floor(y) == y;\nint is_odd = is_wh"
+     "ole & (abm_floor(0.5f * y) != 0.5f * y);\n\nfloat z = abm__power(size, y);\nfloat extreme = "
+     "(y > 0) == (size > 1) ? abm__infinity() : 0;\nz = size == 0 || size == abm__infinity() ? ext"
+     "reme : z;\nz = abm__flip(z, is_odd ? abm__float_bits(x) : 0);\n\nz = (x < 0 && !is_whole && "
+     "size != abm__infinity()) || x != x || y != y ? abm__nan() : z;\nreturn y == 0 || x == 1 ? 1."
+     "0f : z;\n}\n"},
     {"sources.cl",
      "\n\n\nenum { ABM__FIELDS = 32, ABM__CLAUSES = 16, ABM__LANES = 16, ABM__NEAREST = 64 };\n\n"
      "\ntypedef enum abm_edge { ABM_FIXED, ABM_WRAP, ABM_MIRROR } abm_edge;\n\ntypedef enum abm_sc"

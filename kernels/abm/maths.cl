@@ -141,9 +141,18 @@ ABM__FN float abm__scaled_exp(float r, float shifted) {
     return e * abm__bits_float(first << 23) * abm__bits_float((exponents - first) << 23);
 }
 
+/* abm_max(x, least) for a negative `least`, by their bits. With a choice between floats, gcc gives
+ * `least` to the lanes that a rule's `if` leaves out, and Intel's processors are slow to underflow.
+ * The offset takes the negative NaNs round to the smallest numbers, so that they stay. */
+ABM__FN float abm__at_least(float x, float least) {
+    const abm_u32 offset = 0x007fffffu;
+    return abm__bits_float(abm__umin(abm__float_bits(x) + offset, abm__float_bits(least) + offset) -
+                           offset);
+}
+
 /* ln 2 is 0.693359375 - 2.12194440e-4. The first part is so short that k times it is exact. */
 ABM__FN float abm_exp(float x) {
-    x = abm_clamp(x, -105, 89);
+    x = abm_min(abm__at_least(x, -105), 89);
     float shifted = x * 1.44269504f + ABM__ROUNDER;
     float k = abm__rounded(shifted);
 
