@@ -8350,29 +8350,6 @@ static int abm__run_on_deep_stack(size_t bytes, void (*task)(void *), void *cont
     return 1;
 }
 
-typedef struct abm__user_tasks {
-    abm__loop loop;
-    const void *arg;
-} abm__user_tasks;
-
-static void abm__run_user_tasks(const void *context, abm_i64 first, abm_i64 end) {
-    const abm__user_tasks *tasks = (const abm__user_tasks *)context;
-    for (abm_i64 task = first; task < end; task++) tasks->loop(tasks->arg, &task);
-}
-
-ABM_API abm_status abm_run_tasks(abm_sim *sim, const abm_task *task, abm_i64 count,
-                                 const void *arg) {
-    enum { ABM__RANGES_A_THREAD = 16 };
-    ABM__TRY(abm__check_open(sim));
-    ABM__REQUIRE(sim, task && count >= 0 && count <= ABM__ROWS,
-                 "abm_run_tasks needs a task and a count from 0 to 2^31 - 2^16");
-
-    abm__user_tasks tasks = {task->loops[sim->vector], arg};
-    abm__parallel_ranges(sim, 0, count, ABM__RANGES_A_THREAD * sim->threads, abm__run_user_tasks,
-                         &tasks);
-    return ABM_OK;
-}
-
 /* == [3] ranks: mail =========================================================================== */
 /* A rank is a process of MPI, or one of a crew: a thread of this process with a device of its own.
  * Either way it is a whole simulation, and all the ranks make the same calls. */
@@ -24126,6 +24103,33 @@ ABM_API abm_status abm_swap(abm_table *rows) {
     return ABM_OK;
 }
 
+/* -- Hand-written tasks -- */
+
+typedef struct abm__user_tasks {
+    abm__loop loop;
+    const void *arg;
+} abm__user_tasks;
+
+static void abm__run_user_tasks(const void *context, abm_i64 first, abm_i64 end) {
+    const abm__user_tasks *tasks = (const abm__user_tasks *)context;
+    for (abm_i64 task = first; task < end; task++) tasks->loop(tasks->arg, &task);
+}
+
+ABM_API abm_status abm_run_tasks(abm_sim *sim, const abm_task *task, abm_i64 count,
+                                 const void *arg) {
+    enum { ABM__RANGES_A_THREAD = 16 };
+    ABM__TRY(abm__check_open(sim));
+    ABM__REQUIRE(sim, task && count >= 0 && count <= ABM__ROWS,
+                 "abm_run_tasks needs a task and a count from 0 to 2^31 - 2^16");
+
+    abm__user_tasks tasks = {task->loops[sim->vector], arg};
+    const int outer = abm__enter_phase(sim, "tasks");
+    abm__parallel_ranges(sim, 0, count, ABM__RANGES_A_THREAD * sim->threads, abm__run_user_tasks,
+                         &tasks);
+    abm__leave_phase(sim, outer);
+    return ABM_OK;
+}
+
 /* -- Hand-written kernels -- */
 
 /* A user's kernel, while it is given its arguments. */
@@ -24228,7 +24232,8 @@ ABM_API abm_status abm_launch(abm_sim *sim, const abm_kernel *kernel) {
     ABM__TRY(abm__hand_arguments(&to, kernel));
 
     size_t items = ((size_t)kernel->items + group - 1) / group * group;
-    return abm__enqueue(device, built, 1, &items, &group);
+    ABM__TRY_PHASE(sim, "hand-written kernels", abm__enqueue(device, built, 1, &items, &group));
+    return ABM_OK;
 }
 
 /* == [7] algorithms: keeping links tidy ======================================================== */

@@ -21,6 +21,18 @@ help_gives_units_and_defaults() {
     done
 }
 
+the_profile_names_each_rule() {
+    set -- wolfsheep --device cpu --steps 7
+    demo "$@" --profile --json >json
+    demo "$@" --profile >text
+
+    grep -q '"profile": \[{"name": "' json || fail "no list in $(cat json)"
+    grep -q '{"name": "hunt", "calls": 7, "seconds": [0-9.e-]*}' json || fail "$(cat json)"
+    grep -q '%.* hunt' text || fail "$(cat text)"
+    equal "$(key hash <json)" "$(demo "$@" --json | key hash)"
+    equal "$(demo "$@" --json | grep -c profile)" 0
+}
+
 summary_has_the_common_keys() {
     small --steps 7 --seed 18446744073709551615 --json >json
     equal "$(wc -l <json | tr -d ' ')" 1
@@ -132,5 +144,6 @@ run bad_resumes_are_refused
 run sweeps_have_a_row_a_run
 run sweeps_take_steps_seeds_and_falling_ranges
 run bad_sweeps_are_refused_before_any_run
+run the_profile_names_each_rule
 run devices_agree
 summary

@@ -37,7 +37,9 @@ static void run_once(program *p) {
     run_summarise(&d);
     outputs_write(&d);
     outputs_commit(p);
+    if (p->common.profile) summary_add_profile(&d);
     summary_put(p, &d.figures);
+    if (p->common.profile) summary_put_profile(&d);
 
     run_end(&d);
     abm_close(d.sim);

@@ -9,12 +9,14 @@
 
 const flag options_for_all[] = {
     {"device", FLAG_TEXT(common_options, device), .placeholder = "NAME",
-     .help = "auto, cpu, opencl, opencl:N, or list to see them; a grid can be cut over "
+     .help = "auto, cpu, opencl, opencl:N, or list to see them; a model can be cut over "
              "opencl:0,opencl:1 (default ABM_DEVICE, or auto: a GPU if one works)"},
     {"threads", FLAG_INT(common_options, threads), .min = 1, .max = 1024,
      .help = "threads of the CPU path (default one a core)"},
     {"seed", FLAG_TEXT(common_options, seed), .value = "1", .placeholder = "N",
      .help = "settles every random number"},
+    {"profile", FLAG_SWITCH(common_options, profile),
+     .help = "also give the time of each rule, and of each phase of the runtime"},
     {"json", FLAG_SWITCH(common_options, json), .help = "print the summary as one JSON object"},
     {"help", FLAG_SWITCH(common_options, help), .help = "print this"},
     {"version", FLAG_SWITCH(common_options, version), .help = "print the version of abm.h"},
@@ -148,9 +150,9 @@ static void refuse_together(program *p, const char *name, const char *others) {
 }
 
 static void refuse_clashes(program *p, int shows) {
-    refuse_together(p, "sweep", "show|save|resume|compare");
-    refuse_together(p, "repeat", "show|save|resume|compare");
-    refuse_together(p, "compare", "show|save|out|stats");
+    refuse_together(p, "sweep", "show|save|resume|compare|profile");
+    refuse_together(p, "repeat", "show|save|resume|compare|profile");
+    refuse_together(p, "compare", "show|save|out|stats|profile");
     if (shows && p->common.json) program_refuse(p, "--show cannot go with --json");
     if (shows && !p->desc->draw) program_refuse(p, "--show: this model has no picture");
     if (shows && ranks_count() > 1) program_refuse(p, "--show needs a single rank");
@@ -204,6 +206,7 @@ void options_apply(demo *d) {
     d->options.seed = parse_seed(p, d->common.seed) + d->seed_offset;
     d->options.device = d->common.device;
     d->options.threads = d->common.threads;
+    d->options.profile = d->common.profile;
     d->steps = demo_given(d, "steps") ? d->common.steps : p->desc->steps;
     d->every = demo_given(d, "every") ? d->common.every : p->desc->every;
 }

@@ -13,7 +13,7 @@ enum { MAX_OUTPUTS = 32, MAX_AXES = 8, MAX_RUNS = 100000 };
 typedef struct {
     const char *device, *seed, *out, *stats, *save, *resume, *sweep, *compare;
     int64_t steps, every;
-    int threads, repeat, show, no_show, json, help, version;
+    int threads, repeat, show, no_show, profile, json, help, version;
 } common_options;
 
 typedef struct {

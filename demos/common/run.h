@@ -65,6 +65,8 @@ void options_apply(demo *d); /* the defaults, what was typed, then what is swept
 void summary_add_device(demo *d, const char *key, abm_sim *sim);
 void summary_add_totals(demo *d, uint64_t hash); /* steps, seconds, the rate and the hash */
 void summary_add_seed(demo *d, uint64_t seed);
+void summary_add_profile(demo *d); /* for JSON */
+void summary_put_profile(demo *d); /* as text, unless the summary is JSON */
 void summary_put(const program *p, const figures *f);
 
 /* ---- outputs.c ---- */

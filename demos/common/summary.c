@@ -27,6 +27,28 @@ void summary_add_totals(demo *d, uint64_t hash) {
     demo_text(d, "hash", text);
 }
 
+/* ---- The profile ---- */
+
+void summary_add_profile(demo *d) {
+    enum { MOST = 256 };
+    abm_timing timings[MOST];
+    int count = abm_imin(abm_profile(d->sim, timings, MOST), MOST);
+
+    demo_begin_list(d, "profile");
+    for (const abm_timing *timing = timings; timing < timings + count; timing++) {
+        demo_begin_object(d, NULL);
+        demo_text(d, "name", timing->name);
+        demo_integer(d, "calls", timing->calls);
+        demo_real(d, "seconds", timing->seconds);
+        demo_end(d);
+    }
+    demo_end(d);
+}
+
+void summary_put_profile(demo *d) {
+    if (!d->common.json && ranks_mine() == 0) printf("\n%s", abm_profile_text(d->sim));
+}
+
 /* ---- The summary ---- */
 
 static int is_rate(const figure *item) { return !strcmp(item->key, "updates_per_second"); }
