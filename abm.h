@@ -8810,7 +8810,8 @@ static abm_status abm__convene(abm__crew *crew, abm__chore chore, void *args) {
 #define ABM__WITH_CREW(sim, name, ...) \
     do { \
         const abm_sim *const abm__leader = (sim); \
-        if (abm__leads(abm__leader)) return name##__by_all(abm__leader->crew, __VA_ARGS__); \
+        if (abm__leader && abm__leads(abm__leader)) \
+            return name##__by_all(abm__leader->crew, __VA_ARGS__); \
     } while (0)
 
 /* These are needed before that section. */
@@ -12166,31 +12167,31 @@ static const abm_source abm__passes_files[] = {
      "i];\nfor (abm_i64 i = low; has_moves && i < both; i++) {\nmovers[count] = (abm_u32)i;\ncount"
      " += p->homes[i] != p->new_homes[i];\n}\n\nfor (abm_i64 i = both > low ? both : low; i < end;"
      " i++) movers[count++] = (abm_u32)i;\nreturn count;\n}\n\n\nABM__RANGE_PASS(abm__leave_homes,"
-     " abm__mending, 0.5) {\nabm_u32 movers[ABM__MOVERS_AT_ONCE];\n\nfor (; low < high; low += ABM"
-     "__MOVERS_AT_ONCE) {\nconst int count = abm__list_movers(p, low, high, movers);\nfor (int n ="
-     " 0; n < count; n++) p->map[p->homes[movers[n]]] = p->nowhere;\n}\n}\n\n\n\n\n#define abm__mo"
-     "ving_in(F) \\\nabm__mending(F) F(BATCH, void, columns) F(BATCH, void, charts) F(VALUE, int, "
-     "fields) \\\nF(VALUE, abm_u64, widths)\n\nABM__ARGS(abm__moving_in)\n\nABM__RANGE_PASS(abm__e"
-     "nter_homes, abm__moving_in, 1) {\nABM__LEADING(abm__mending, homes);\nabm_u32 movers[ABM__MO"
-     "VERS_AT_ONCE];\n\nfor (; low < high; low += ABM__MOVERS_AT_ONCE) {\nconst int count = abm__l"
-     "ist_movers(&homes, low, high, movers);\nfor (int n = 0; n < count; n++) p->map[p->new_homes["
-     "movers[n]]] = movers[n];\n\nfor (int k = 0; k < p->fields; k++) {\nconst int width = (int)(p"
-     "->widths >> 4 * k & 15);\nfor (int n = 0; n < count; n++)\nabm__set_word(p->charts[k], p->ne"
-     "w_homes[movers[n]], width,\nabm__word(p->columns[k], movers[n], width));\n}\n}\n}\n\n\n#defi"
-     "ne abm__charting(F) \\\nabm__mending(F) F(ARRAY, void, column) F(ARRAY, void, chart) F(VALUE"
-     ", int, width)\n\nABM__ARGS(abm__charting)\n\n\nABM__PASS(abm__chart_all, abm__charting, 1) {"
-     "\nconst abm_u64 word = abm__word(p->column, i, p->width);\n\nif (abm__word(p->chart, p->home"
-     "s[i], p->width) != word)\nabm__set_word(p->chart, p->homes[i], p->width, word);\n}\n\n\nABM_"
-     "_PASS(abm__read_chart, abm__charting, 1) {\nabm__set_word(p->column, i, p->width, abm__word("
-     "p->chart, p->homes[i], p->width));\n}\n\nenum { ABM__MAP_WORD = 32 };\n\nABM_CONSTANT abm_u3"
-     "2 abm__single_bits[ABM__MAP_WORD] = {\n1u << 0,  1u << 1,  1u << 2,  1u << 3,  1u << 4,  1u "
-     "<< 5,  1u << 6,  1u << 7,\n1u << 8,  1u << 9,  1u << 10, 1u << 11, 1u << 12, 1u << 13, 1u <<"
-     " 14, 1u << 15,\n1u << 16, 1u << 17, 1u << 18, 1u << 19, 1u << 20, 1u << 21, 1u << 22, 1u << "
-     "23,\n1u << 24, 1u << 25, 1u << 26, 1u << 27, 1u << 28, 1u << 29, 1u << 30, 1u << 31};\n\n\n"
-     "\nABM__PASS(abm__mark_homes, abm__mending, 6) {\nABM_GLOBAL const abm_u32 *slots = p->map + "
-     "i * ABM__MAP_WORD;\nabm_u32 bits = 0;\n\nABM__ROLLED\nfor (int n = 0; n < ABM__MAP_WORD; n++"
-     ")\nbits |= abm__single_bits[n] & (0u - (slots[n] != p->nowhere));\np->bits[i] = bits;\n}\n#e"
-     "ndif\n"},
+     " abm__mending, 0.5) {\nabm_u32 movers[ABM__MOVERS_AT_ONCE] = {0};\n\nfor (; low < high; low "
+     "+= ABM__MOVERS_AT_ONCE) {\nconst int count = abm__list_movers(p, low, high, movers);\nfor (i"
+     "nt n = 0; n < count; n++) p->map[p->homes[movers[n]]] = p->nowhere;\n}\n}\n\n\n\n\n#define a"
+     "bm__moving_in(F) \\\nabm__mending(F) F(BATCH, void, columns) F(BATCH, void, charts) F(VALUE,"
+     " int, fields) \\\nF(VALUE, abm_u64, widths)\n\nABM__ARGS(abm__moving_in)\n\nABM__RANGE_PASS("
+     "abm__enter_homes, abm__moving_in, 1) {\nABM__LEADING(abm__mending, homes);\nabm_u32 movers[A"
+     "BM__MOVERS_AT_ONCE] = {0};\n\nfor (; low < high; low += ABM__MOVERS_AT_ONCE) {\nconst int co"
+     "unt = abm__list_movers(&homes, low, high, movers);\nfor (int n = 0; n < count; n++) p->map[p"
+     "->new_homes[movers[n]]] = movers[n];\n\nfor (int k = 0; k < p->fields; k++) {\nconst int wid"
+     "th = (int)(p->widths >> 4 * k & 15);\nfor (int n = 0; n < count; n++)\nabm__set_word(p->char"
+     "ts[k], p->new_homes[movers[n]], width,\nabm__word(p->columns[k], movers[n], width));\n}\n}\n"
+     "}\n\n\n#define abm__charting(F) \\\nabm__mending(F) F(ARRAY, void, column) F(ARRAY, void, ch"
+     "art) F(VALUE, int, width)\n\nABM__ARGS(abm__charting)\n\n\nABM__PASS(abm__chart_all, abm__ch"
+     "arting, 1) {\nconst abm_u64 word = abm__word(p->column, i, p->width);\n\nif (abm__word(p->ch"
+     "art, p->homes[i], p->width) != word)\nabm__set_word(p->chart, p->homes[i], p->width, word);"
+     "\n}\n\n\nABM__PASS(abm__read_chart, abm__charting, 1) {\nabm__set_word(p->column, i, p->widt"
+     "h, abm__word(p->chart, p->homes[i], p->width));\n}\n\nenum { ABM__MAP_WORD = 32 };\n\nABM_CO"
+     "NSTANT abm_u32 abm__single_bits[ABM__MAP_WORD] = {\n1u << 0,  1u << 1,  1u << 2,  1u << 3,  "
+     "1u << 4,  1u << 5,  1u << 6,  1u << 7,\n1u << 8,  1u << 9,  1u << 10, 1u << 11, 1u << 12, 1u"
+     " << 13, 1u << 14, 1u << 15,\n1u << 16, 1u << 17, 1u << 18, 1u << 19, 1u << 20, 1u << 21, 1u "
+     "<< 22, 1u << 23,\n1u << 24, 1u << 25, 1u << 26, 1u << 27, 1u << 28, 1u << 29, 1u << 30, 1u <"
+     "< 31};\n\n\n\nABM__PASS(abm__mark_homes, abm__mending, 6) {\nABM_GLOBAL const abm_u32 *slots"
+     " = p->map + i * ABM__MAP_WORD;\nabm_u32 bits = 0;\n\nABM__ROLLED\nfor (int n = 0; n < ABM__M"
+     "AP_WORD; n++)\nbits |= abm__single_bits[n] & (0u - (slots[n] != p->nowhere));\np->bits[i] = "
+     "bits;\n}\n#endif\n"},
     {"nearest.cl",
      "\n\n\n\n#define abm__seeking(F) \\\nF(VALUE, abm__facts, facts)  \\\nF(ARRAY, void, x)      "
      "      \\\nF(ARRAY, void, y) \\\nF(ARRAY, void, z) \\\nF(ARRAY, void, order) \\\nF(ARRAY, voi"
@@ -18653,7 +18654,7 @@ ABM__FN int abm__list_movers(const abm__mending *p, abm_i64 low, abm_i64 high, a
 
 /* All leave before any enters, since one may take another's place. */
 ABM__RANGE_PASS(abm__leave_homes, abm__mending, 0.5) {
-    abm_u32 movers[ABM__MOVERS_AT_ONCE];
+    abm_u32 movers[ABM__MOVERS_AT_ONCE] = {0};
 
     for (; low < high; low += ABM__MOVERS_AT_ONCE) {
         const int count = abm__list_movers(p, low, high, movers);
@@ -18672,7 +18673,7 @@ ABM__ARGS(abm__moving_in)
 
 ABM__RANGE_PASS(abm__enter_homes, abm__moving_in, 1) {
     ABM__LEADING(abm__mending, homes);
-    abm_u32 movers[ABM__MOVERS_AT_ONCE];
+    abm_u32 movers[ABM__MOVERS_AT_ONCE] = {0};
 
     for (; low < high; low += ABM__MOVERS_AT_ONCE) {
         const int count = abm__list_movers(&homes, low, high, movers);
@@ -26076,7 +26077,7 @@ static abm_status abm__number_agents(abm_table *kind, abm_i64 first, abm_i64 end
 static abm_status abm__populate(abm_table *kind, const abm_agents_desc *desc) {
     ABM__TRY(abm__describe_agents(kind, desc));
     ABM__TRY(abm__reserve(kind, abm__most(desc->count, desc->reserve)));
-    if (abm__room_for(kind)) ABM__TRY(abm__need_occupancy(desc->places));
+    if (abm__room_for(kind)) ABM__TRY(abm__need_occupancy(kind->agents.grid));
 
     abm__set_count(kind, desc->count);
     ABM__TRY(abm__number_agents(kind, 0, kind->count));
@@ -29621,6 +29622,7 @@ static abm_status abm__need_asks(abm_table *table, const abm_table *kind) {
     links->most_asks = abm__least(most, ABM__MOST_LINK_ASKS);
 
     const abm_i64 size = (links->most_asks + 1) * each;
+    ABM__ASSERT(links->asks || !links->waiting);
     if (!links->asks || (abm_i64)links->asks->size < size) {
         abm_buffer *larger = NULL;
         ABM__TRY(abm__need(table->slabs->device, &larger, links->asks ? size + size / 2 : size));
@@ -32736,6 +32738,7 @@ static abm_status abm__gather_all(abm_sim *sim, int for_good) {
     if (abm__is_only_rank(sim)) return ABM_OK;
 
     abm__cutting *cutting = sim->cutting;
+    ABM__ASSERT(cutting);
     const int was_gathered = cutting->is_gathered;
     cutting->is_pinned |= for_good;
     cutting->gatherings += !was_gathered;

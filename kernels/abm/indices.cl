@@ -171,7 +171,7 @@ ABM__FN int abm__list_movers(const abm__mending *p, abm_i64 low, abm_i64 high, a
 
 /* All leave before any enters, since one may take another's place. */
 ABM__RANGE_PASS(abm__leave_homes, abm__mending, 0.5) {
-    abm_u32 movers[ABM__MOVERS_AT_ONCE];
+    abm_u32 movers[ABM__MOVERS_AT_ONCE] = {0};
 
     for (; low < high; low += ABM__MOVERS_AT_ONCE) {
         const int count = abm__list_movers(p, low, high, movers);
@@ -190,7 +190,7 @@ ABM__ARGS(abm__moving_in)
 
 ABM__RANGE_PASS(abm__enter_homes, abm__moving_in, 1) {
     ABM__LEADING(abm__mending, homes);
-    abm_u32 movers[ABM__MOVERS_AT_ONCE];
+    abm_u32 movers[ABM__MOVERS_AT_ONCE] = {0};
 
     for (; low < high; low += ABM__MOVERS_AT_ONCE) {
         const int count = abm__list_movers(&homes, low, high, movers);
