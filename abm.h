@@ -6041,8 +6041,8 @@ ABM_END
 #define ABM__OTHERS_A(more, f, k, n, T, a, b, r) ABM__SEEKS_OTHERS(k, #T) more(ABM__OTHERS_B)
 #define ABM__OTHERS_B(more, f, k, n, T, a, b, r) ABM__SEEKS_OTHERS(k, #T) more(ABM__OTHERS_A)
 
-/* The loops are long to compile, so a rule gets them only if it can use them, if its searches are
- * not nested, and for one instruction set. The first test is one that a parser can settle. */
+/* The loops are long to compile, so a rule gets them only if it can use them, and for one
+ * instruction set. The first test is one that a parser can settle. */
 #define ABM__CANVASS(name, kind, T, clauses) \
     ABM__CANVASS_ROWS(name, T, clauses) \
     ABM__CANVASS_TARGET ABM__FLAT \
@@ -13271,11 +13271,16 @@ static void abm__count_all_untimed(abm__device *device) {
                     abm__count_untimed(device->sim, kernel, &kernel->paces[k]);
 }
 
-static void abm__add_counters(abm_counters *sum, abm_sim *sim) {
-    const abm_counters *own = &sim->counters;
-    const abm_u64 waits = own->waits;
+/* A wait that serves only to measure is not the model's, so it is not counted. */
+static void abm__finish_uncounted(abm_sim *sim) {
+    const abm_u64 waits = sim->counters.waits;
     abm__finish(sim);
     sim->counters.waits = waits;
+}
+
+static void abm__add_counters(abm_counters *sum, abm_sim *sim) {
+    const abm_counters *own = &sim->counters;
+    abm__finish_uncounted(sim);
     for (int d = 0; d < sim->device_count; d++) abm__count_all_untimed(sim->devices[d]);
 
     sum->bytes_to_device += own->bytes_to_device;
@@ -13911,9 +13916,7 @@ static int abm__phase_named(abm__profile *profile, const char *name) {
 /* Gives the time up to now to the present phase, except for that of any builds. */
 static void abm__charge_phase(abm_sim *sim) {
     abm__profile *profile = sim->profile;
-    abm_u64 waits = sim->counters.waits;
-    abm__finish(sim);
-    sim->counters.waits = waits;
+    abm__finish_uncounted(sim);
 
     double now = abm_seconds();
     double building = sim->counters.build_seconds - profile->build_seconds;
@@ -20604,7 +20607,7 @@ static size_t abm__read_size(const abm_table *table, const char *field) {
 
 static abm_i64 abm__count(abm_table *table) { return abm_count(table); }
 
-/* The others look at the leader's buffer to find their own, so it goes last. */
+/* The others look at the leader's buffer to find their own, so all wait before any frees. */
 static abm_status abm__free_buffer(abm_buffer *buffer) {
     abm__muster(buffer->device->sim->crew, ABM__TO_FREE);
     abm_free_buffer(buffer);
@@ -20698,7 +20701,7 @@ ABM__CHORE(STATUS, abm_write, table, abm_write__args)
 
 #define abm_get__args(SAME, OWN) \
     SAME(abm_u64, key) \
-    OWN(void *, value, (void *)abm__spare(hand, args->value, 1, table->type->size))
+    OWN(void *, value, abm__spare(hand, args->value, 1, table->type->size))
 ABM__CHORE(STATUS, abm_get, table, abm_get__args)
 
 #define abm_set__args(SAME, OWN) \
@@ -20738,16 +20741,10 @@ ABM__CHORE(STATUS, abm_manage_all, sim, abm_manage_all__args)
 ABM__CHORE(STATUS, abm_drop_requests, sim, ABM__NO_ARGS)
 
 #define abm_find_born__args(SAME, OWN) \
-    \
     OWN(abm_u64 *, ids, abm__spare_ids(hand, args->ids, args->most)) \
     SAME(abm_i64, most)
 ABM__CHORE(COUNT, abm_find_born, table, abm_find_born__args)
-
-#define abm_find_died__args(SAME, OWN) \
-    \
-    OWN(abm_u64 *, ids, abm__spare_ids(hand, args->ids, args->most)) \
-    SAME(abm_i64, most)
-ABM__CHORE(COUNT, abm_find_died, table, abm_find_died__args)
+ABM__CHORE(COUNT, abm_find_died, table, abm_find_born__args)
 
 #define abm_find_near__args(SAME, OWN) \
     SAME(float, x) SAME(float, y) SAME(float, z) SAME(float, radius) \
@@ -21408,16 +21405,23 @@ static inline void abm__expect_deposits(const abm__postbag *postbag, const abm_u
     for (int n = 0; n < postbag->count; n++) ABM__PREFETCH(likely + postbag->takers[n]);
 }
 
+/* The copy of the totals that a postbag is emptied into. */
+static inline abm_u32 *abm__shard_for(const abm__source *table, const abm__postbag *postbag) {
+    abm_u32 *totals = abm__u32s(table->extra[ABM__TOTALS]);
+    if (table->terms.shards <= 1) return totals;
+
+    return totals + postbag->shard * abm__shard_words(table->shape.stride, table->terms.added);
+}
+
 /* Equal amounts in a row for one member go in together, so that a busy total is not fought over. */
 static inline void abm__deliver_as(const abm__source *table, abm__postbag *postbag, int amounts,
                                    int words) {
     const abm_i64 stride = table->shape.stride;
     const int is_shared = table->terms.is_shared, count = postbag->count;
-    abm_u32 *totals = abm__u32s(table->extra[ABM__TOTALS]);
-    abm_u8 *patches = abm__patches_of(totals, stride, table->terms.added);
+    abm_u32 *totals = abm__shard_for(table, postbag);
+    abm_u8 *patches =
+        abm__patches_of(abm__u32s(table->extra[ABM__TOTALS]), stride, table->terms.added);
 
-    if (table->terms.shards > 1)
-        totals += postbag->shard * abm__shard_words(stride, table->terms.added);
     abm__expect_deposits(postbag, totals, stride, words);
     postbag->takers[count] = ABM__NO_TAKER;
     postbag->count = 0;
@@ -21441,11 +21445,10 @@ static inline void abm__deliver_as(const abm__source *table, abm__postbag *postb
 static inline void abm__deliver_words(const abm__source *table, abm__postbag *postbag) {
     const abm_i64 stride = table->shape.stride;
     const int count = postbag->count;
-    abm_u32 *totals = abm__u32s(table->extra[ABM__TOTALS]);
-    abm_u8 *patches = abm__patches_of(totals, stride, table->terms.added);
+    abm_u32 *totals = abm__shard_for(table, postbag);
+    abm_u8 *patches =
+        abm__patches_of(abm__u32s(table->extra[ABM__TOTALS]), stride, table->terms.added);
 
-    if (table->terms.shards > 1)
-        totals += postbag->shard * abm__shard_words(stride, table->terms.added);
     postbag->count = 0;
 
     for (int n = 0; n < count; n++) {
